@@ -1,0 +1,1 @@
+"""The statistics and the named tables. Private: programs use recaudit.api."""

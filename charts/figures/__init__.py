@@ -1,0 +1,1 @@
+"""The product's figures, each built from named tables."""

@@ -1,0 +1,84 @@
+"""The chart forms. A figure is described once here, then drawn on screen and in files.
+
+Fields such as `category` or `value` name columns of `data`. Categories, series and panels are
+drawn in the order in which they first appear. All text is plain text, never markup.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import pandas as pd
+from shapely.geometry.base import BaseGeometry
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Figure:
+    title: str
+    reading: str  # how to read it, in a sentence or two
+    sample: str  # what it rests on: the n and the filters
+    marks: tuple[str, ...] = ()  # caveats that travel with it, such as "Simulated data"
+    data: pd.DataFrame  # the numbers, which are also its CSV
+    panel: str | None = None  # one small chart per value, all on the same scales
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class SeriesFigure(Figure):
+    series: str | None = None
+    colours: Mapping[str, str] = field(default_factory=dict)  # series → hex; others get the palette
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Bars(SeriesFigure):
+    """Horizontal bars from zero, grouped by series, with optional intervals."""
+
+    category: str
+    value: str
+    value_label: str
+    interval: tuple[str, str] | None = None
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Dots(SeriesFigure):
+    """A dot and interval per category and series, around a line at `baseline`."""
+
+    category: str
+    value: str
+    value_label: str
+    interval: tuple[str, str] | None = None
+    significant: str | None = None  # a true/false column: filled dots where true, hollow otherwise
+    baseline: float | None = 0.0
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Scatter(SeriesFigure):
+    x: str
+    y: str
+    x_label: str
+    y_label: str
+    label: str | None = None  # names a point on hover
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class HeatMap(Figure):
+    row: str
+    column: str
+    value: str
+    value_label: str
+    text: str | None = None  # printed in each cell
+    diverging: bool = False  # centred on 0
+    least_extent: float = 0.0  # the scale reaches at least this far, so that noise looks faint
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class AreaMap(Figure):
+    """Areas coloured by a value, one map per panel. An area without a value is drawn grey."""
+
+    area: str
+    value: str
+    value_label: str
+    shapes: Mapping[str, BaseGeometry]  # area → outline, in longitude and latitude
+    outside: frozenset[str] = frozenset()  # areas outside the city: marked, and named in the legend
+    boundary: BaseGeometry | None = None  # the city limits
+    tooltip: Mapping[str, str] = field(default_factory=dict)  # column → its label
+    diverging: bool = False
+    least_extent: float = 0.0

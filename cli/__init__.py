@@ -1,0 +1,1 @@
+"""The command line. Its spellings are public; its Python names are private."""

@@ -1,0 +1,1 @@
+"""The store, importers, Census data and examples. Private: programs use recaudit.api."""

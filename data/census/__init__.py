@@ -1,0 +1,1 @@
+"""Census attributes and outlines of zip codes and places."""

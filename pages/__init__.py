@@ -1,0 +1,1 @@
+"""The dashboard, one file a screen. Its URLs are public; its Python names are private."""
