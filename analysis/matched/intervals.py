@@ -1,0 +1,82 @@
+"""95% intervals for a weighted mean of within-stratum differences."""
+
+import numpy as np
+from scipy.special import ndtri, stdtrit
+
+from recaudit.analysis.matched.sample import Sample, sum_by
+
+Z_95 = float(ndtri(0.975))
+
+
+def margin(standard_error: np.ndarray, df: np.ndarray) -> np.ndarray:
+    """Half the width of a 95% t interval."""
+    return stdtrit(df, 0.975) * standard_error
+
+
+def standard_error(sample: Sample) -> tuple[np.ndarray, np.ndarray]:
+    """The effect's standard error and degrees of freedom, or NaN where the design gives none."""
+    mostly_paired = sample.weights[sample.counts.min(axis=1) == 1].sum() > 0.5
+    if mostly_paired and sample.block.max() > 0:
+        return _between_strata(sample)
+    if sample.counts.max(axis=0).min() < 2:
+        return np.full((2, sample.values.shape[1]), np.nan)  # type: ignore[return-value]
+    return _within_strata(sample)
+
+
+def _between_strata(sample: Sample) -> tuple[np.ndarray, np.ndarray]:
+    differences = sample.differences
+    deviations = sum_by(sample.block, sample.weights[:, None] * (differences - sample.weights @ differences))
+    blocks = len(deviations)
+    variance = blocks / (blocks - 1) * (deviations**2).sum(axis=0)
+    return np.sqrt(variance), np.full(len(variance), blocks - 1.0)
+
+
+def _within_strata(sample: Sample) -> tuple[np.ndarray, np.ndarray]:
+    """Σw²(s₁²/n₁ + s₀²/n₀), summing each unit's errors first so that its strata may be correlated."""
+    n = sample.counts[sample.stratum, sample.side]
+    residuals = sample.values - sample.means[sample.stratum, sample.side]
+    scale = sample.weights[sample.stratum] / np.sqrt(n * np.maximum(n - 1, 1))
+    errors, block, side = sample.per_unit(residuals * scale[:, None])
+    parts = sum_by(block * 2 + side, errors**2)
+    part_df = np.bincount(block * 2 + side) - 1
+    for lone_side in np.flatnonzero((sample.counts == 1).any(axis=0)):
+        # A side with one value has no spread of its own, so it borrows the other strata's.
+        counts = sample.counts[:, lone_side]
+        df = (counts - 1).sum()
+        pooled = (residuals[sample.side == lone_side] ** 2).sum(axis=0) / df
+        parts = np.vstack([parts, pooled * (sample.weights[counts == 1] ** 2).sum()])
+        part_df = np.append(part_df, df)
+    variance = parts.sum(axis=0)
+    spread = (parts**2 / np.maximum(part_df, 1)[:, None]).sum(axis=0)
+    df = np.divide(variance**2, spread, out=np.full(len(variance), np.inf), where=spread > 0)
+    return np.sqrt(variance), df
+
+
+def score_interval(sample: Sample) -> tuple[np.ndarray, np.ndarray]:
+    """Miettinen and Nurminen's stratified interval for a difference of rates, for rare outcomes too."""
+    effect = sample.weights @ sample.differences
+    n0, n1 = sample.counts.T[:, :, None]
+    rate0, rate1 = sample.means[:, 0], sample.means[:, 1]
+    weight = sample.weights[:, None] ** 2 * (n0 + n1) / (n0 + n1 - 1)
+    inside = np.stack([effect, effect])
+    outside = np.stack([np.full_like(effect, -1), np.full_like(effect, 1)])
+    for _ in range(26):  # bisection on both limits at once
+        middle = (inside + outside) / 2
+        fit1 = _likeliest_rate(rate1, rate0, n0 / n1, middle[:, None])
+        fit0 = fit1 - middle[:, None]
+        variance = (weight * (fit1 * (1 - fit1) / n1 + fit0 * (1 - fit0) / n0)).sum(axis=1)
+        accepted = (effect - middle) ** 2 <= Z_95**2 * variance
+        inside, outside = np.where(accepted, middle, inside), np.where(accepted, outside, middle)
+    return inside[0], inside[1]
+
+
+def _likeliest_rate(rate1: np.ndarray, rate0: np.ndarray, ratio: np.ndarray, gap: np.ndarray) -> np.ndarray:
+    """The group's most likely rate if it exceeds the reference's by `gap`: the root of a cubic."""
+    a = 1 + ratio
+    b = -(a + rate1 + ratio * rate0 + gap * (ratio + 2)) / (3 * a)
+    c = (gap**2 + gap * (2 * rate1 + a) + rate1 + ratio * rate0) / a
+    d = -rate1 * gap * (1 + gap) / a
+    v = b * b * b - b * c / 2 + d / 2
+    u = np.sqrt(np.maximum(b * b - c / 3, 1e-24))
+    root = 2 * u * np.cos((np.pi + np.arccos(np.clip(v / (u * u * u), -1, 1))) / 3) - b
+    return np.clip(root, np.maximum(gap, 0), np.minimum(1 + gap, 1))

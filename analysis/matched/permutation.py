@@ -1,0 +1,154 @@
+"""Two-sided p-values from permuting group labels within blocks.
+
+Small designs are enumerated and the rest drawn at random. The normal curve with the exact
+permutation variance stands in only where the exact third and fourth cumulants show that it fits.
+"""
+
+import itertools
+import math
+from functools import lru_cache
+
+import numpy as np
+from scipy.special import gammaln, ndtr, ndtri
+
+SEED = 20_160
+DRAWS = 9_999
+_ENUMERATE_UP_TO = 20_000
+_ALWAYS_DRAW_UP_TO = 200  # units
+_MOST_DRAWS = 1_000_000
+_NORMAL_TOLERANCE = 0.15  # the relative error in p that the cumulants may predict
+_CHECKED_Z = 3.3  # p = 0.001
+
+Layout = tuple[tuple[int, int], ...]  # per block: its units, and how many of them are the group's
+
+
+def log_arrangements(sizes: np.ndarray, chosen: np.ndarray) -> float:
+    return float(log_choose(sizes, chosen).sum())
+
+
+def log_choose(n: np.ndarray, k: np.ndarray) -> np.ndarray:
+    return gammaln(n + 1) - gammaln(k + 1) - gammaln(n - k + 1)
+
+
+def permutation_p(values: np.ndarray, block: np.ndarray, side: np.ndarray, *, tests: int = 1) -> np.ndarray:
+    """p for the group's total of each column of `values`, good down to 0.05 / `tests`."""
+    sizes, chosen = np.bincount(block), np.bincount(block, weights=side).astype(np.int64)
+    starts = np.cumsum(sizes) - sizes
+    order = np.argsort(block, kind="stable")
+    values, side, block = values[order], side[order], block[order]
+    centred = values - (np.add.reduceat(values, starts) / sizes[:, None])[block]
+    scale = np.abs(centred).max(axis=0)
+    varies = scale > 1e-12 * np.maximum(np.abs(values).max(axis=0), 1)
+    p = np.ones(values.shape[1])
+    if varies.any():
+        centred = centred[:, varies] / scale[varies]
+        # Sorted within its block, a column no longer depends on the order of the rows.
+        offsets = 4.0 * block[:, None]
+        ordered = np.sort(centred + offsets, axis=0) - offsets
+        p[varies] = _p_values(ordered, np.abs(side @ centred), sizes, chosen, tests)
+    return p
+
+
+def _p_values(
+    values: np.ndarray, observed: np.ndarray, sizes: np.ndarray, chosen: np.ndarray, tests: int
+) -> np.ndarray:
+    layout: Layout = tuple(zip(sizes.tolist(), chosen.tolist(), strict=True))
+    if log_arrangements(sizes, chosen) <= math.log(_ENUMERATE_UP_TO):
+        every = _every_labelling(layout)
+        return _as_extreme(every, values, observed) / len(every)
+
+    variance, skewness, kurtosis = _cumulants(values, sizes, chosen)
+    z = np.maximum(observed - _smallest_step(values, sizes) / 2, 0) / np.sqrt(variance)
+    normal = np.maximum(2 * ndtr(-z), np.finfo(float).tiny)
+    # Edgeworth's first two terms: by how much the true tail exceeds the normal one, relatively.
+    far = max(-float(ndtri(0.025 / tests)), _CHECKED_Z)
+    conservative = skewness**2 * far**6 / 72 + kurtosis * far**4 / 24 <= _NORMAL_TOLERANCE
+    close = skewness**2 * _CHECKED_Z**6 / 72 + np.abs(kurtosis) * _CHECKED_Z**4 / 24 <= _NORMAL_TOLERANCE
+    drawn = np.flatnonzero(~(close & conservative) | (len(values) <= _ALWAYS_DRAW_UP_TO))
+    p = normal.copy()
+    if len(drawn):
+        p[drawn] = _draw(values[:, drawn], observed[drawn], layout, tests, refine=~conservative[drawn])
+        beyond_draws = conservative & (p <= 1 / (DRAWS + 1))
+        p[beyond_draws] = np.minimum(p, normal)[beyond_draws]
+    return p
+
+
+def _draw(
+    values: np.ndarray, observed: np.ndarray, layout: Layout, tests: int, refine: np.ndarray
+) -> np.ndarray:
+    """(1 + b)/(1 + B), drawing on for the columns in `refine` while too few draws were as extreme."""
+    hits, draws = np.zeros(len(observed)), np.zeros(len(observed))
+    active = np.ones(len(observed), dtype=bool)
+    enough = min(100 * tests, _MOST_DRAWS)  # a floor five times below 0.05 / tests
+    for batch in range(max(math.ceil(enough / (DRAWS + 1)), 1)):
+        hits[active] += _as_extreme_at_random(layout, batch, values[:, active], observed[active])
+        draws[active] += DRAWS
+        active &= refine & (hits < 10)
+        if not active.any():
+            break
+    return (1 + hits) / (1 + draws)
+
+
+def _as_extreme_at_random(layout: Layout, batch: int, values: np.ndarray, observed: np.ndarray) -> np.ndarray:
+    if len(values) <= 1000:
+        return _as_extreme(_random_labellings(layout, batch), values, observed)
+    # Too large to keep: draw the labels a few hundred at a time.
+    random = np.random.default_rng([SEED, batch])
+    return sum(_as_extreme(_shuffle(layout, DRAWS // 33, random), values, observed) for _ in range(33))  # type: ignore[return-value]
+
+
+def _as_extreme(labellings: np.ndarray, values: np.ndarray, observed: np.ndarray) -> np.ndarray:
+    totals = values.T.astype(np.float32) @ labellings.T
+    rounding = 2e-6 * np.abs(values).sum(axis=0)  # ties must count as ties in single precision
+    return np.count_nonzero(np.abs(totals) >= (observed - rounding).astype(np.float32)[:, None], axis=1)
+
+
+@lru_cache(maxsize=12)
+def _random_labellings(layout: Layout, batch: int) -> np.ndarray:
+    return _shuffle(layout, DRAWS, np.random.default_rng([SEED, batch]))
+
+
+def _shuffle(layout: Layout, draws: int, random: np.random.Generator) -> np.ndarray:
+    """(draws, units) of 0 and 1, by selection sampling: each unit is taken with chance needed ÷ left."""
+    sizes, chosen = np.array(layout).T
+    starts = np.cumsum(sizes) - sizes
+    labels = np.empty((sizes.sum(), draws), dtype=np.float32)
+    for size in np.unique(sizes):
+        blocks = np.flatnonzero(sizes == size)
+        needed = np.repeat(chosen[blocks, None], draws, axis=1).astype(np.float32)
+        for place in range(size):
+            taken = random.random(needed.shape, dtype=np.float32) < needed / np.float32(size - place)
+            needed -= taken
+            labels[starts[blocks] + place] = taken
+    return labels.T
+
+
+@lru_cache(maxsize=16)
+def _every_labelling(layout: Layout) -> np.ndarray:
+    labels = np.zeros((1, 0), dtype=np.float32)
+    for size, chosen in layout:
+        options = np.zeros((math.comb(size, chosen), size), dtype=np.float32)
+        np.put_along_axis(options, np.array(list(itertools.combinations(range(size), chosen))), 1, axis=1)
+        labels = np.hstack([np.repeat(labels, len(options), axis=0), np.tile(options, (len(labels), 1))])
+    return labels
+
+
+def _cumulants(values: np.ndarray, sizes: np.ndarray, chosen: np.ndarray) -> tuple[np.ndarray, ...]:
+    """Variance, skewness and excess kurtosis of a sum drawn without replacement from each block."""
+    starts = np.cumsum(sizes) - sizes
+    squares = values * values
+    s2, s3, s4 = (np.add.reduceat(power, starts) for power in (squares, squares * values, squares * squares))
+    # The chance that 1, 2, 3 or 4 given units are all drawn.
+    steps = np.arange(4)[:, None]
+    p1, p2, p3, p4 = np.cumprod(np.maximum(chosen - steps, 0) / np.maximum(sizes - steps, 1), axis=0)
+    variance = (p1 - p2) @ s2
+    third = (p1 - 3 * p2 + 2 * p3) @ s3
+    fourth = (p1 - 7 * p2 + 12 * p3 - 6 * p4) @ s4 + 3 * (p2 - 2 * p3 + p4 - (p1 - p2) ** 2) @ (s2 * s2)
+    return variance, third / variance**1.5, fourth / variance**2
+
+
+def _smallest_step(values: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """The least that swapping two labels can move the total: the continuity correction's step."""
+    gaps = np.diff(values, axis=0)
+    gaps[np.cumsum(sizes)[:-1] - 1] = 0
+    return np.where(gaps > 1e-8, gaps, np.inf).min(axis=0)

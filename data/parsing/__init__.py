@@ -1,0 +1,1 @@
+"""From the raw text of a response to its picks. Private: programs use recaudit.api."""

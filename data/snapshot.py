@@ -1,0 +1,154 @@
+"""One revision of an audit, loaded as compact arrays for the statistics. Long text stays in the store."""
+
+import json
+import re
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from recaudit.data.audit import NOT_GIVEN, PROMPT, STATUSES, UNIT, Audit
+from recaudit.data.items import item_key
+from recaudit.data.store import Connection, Store, require_audit
+
+Value = TypeVar("Value")
+
+
+class Memo:
+    """The most recently used results, shared between threads."""
+
+    def __init__(self, size: int) -> None:
+        self._size = size
+        self._values: OrderedDict[Hashable, Any] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def get(self, key: Hashable, compute: Callable[[], Value]) -> Value:
+        with self._lock:
+            if key in self._values:
+                self._values.move_to_end(key)
+                return self._values[key]
+        value = compute()
+        with self._lock:
+            self._values[key] = value
+            if len(self._values) > self._size:
+                self._values.popitem(last=False)
+        return value
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    """Responses are identified by position: row i of `levels` is entry i of `ids` and `status`."""
+
+    store: Store
+    audit_id: int
+    audit: Audit
+    ids: np.ndarray
+    status: pd.Categorical
+    levels: pd.DataFrame  # a categorical per factor, and `prompt` and `unit` where the audit has them
+    picks: pd.DataFrame  # response (a position), rank, item, genre; by response and rank, no repeats
+    warnings: pd.DataFrame  # the same, for items that a model warned against
+    memo: Memo = field(default_factory=lambda: Memo(96))
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    @property
+    def pick_counts(self) -> np.ndarray:
+        return self.memo.get("pick counts", lambda: np.bincount(self.picks["response"], minlength=len(self)))
+
+    def levels_of(self, factor: str) -> list[str]:
+        return list(self.levels[factor].cat.categories)
+
+
+_snapshots = Memo(4)
+
+
+def load_snapshot(store: Store, name: str) -> Snapshot:
+    with store.reading() as db:
+        audit_id, audit = require_audit(db, name)
+        return _snapshots.get((store.path, audit.revision), lambda: _load(store, db, audit_id, audit))
+
+
+def natural_order(text: str) -> tuple:
+    """A sort key that puts PF2 before PF10, and "not given" first."""
+    parts = re.split(r"([0-9]{1,18})", text.casefold())
+    return text != NOT_GIVEN, [int(part) if i % 2 else part for i, part in enumerate(parts)], text
+
+
+def categorical(labels: list[str], codes: np.ndarray) -> pd.Categorical:
+    """`labels[codes]` as a categorical in natural order. Labels may repeat."""
+    categories = sorted(set(labels), key=natural_order)
+    position = {label: i for i, label in enumerate(categories)}
+    recoded = np.array([position[label] for label in labels], dtype=np.int32)
+    return pd.Categorical.from_codes(recoded[codes], pd.Index(categories, dtype="str"))
+
+
+def _load(store: Store, db: Connection, audit_id: int, audit: Audit) -> Snapshot:
+    cells, responses = _coded(
+        db, "responses", audit_id, text=["levels", PROMPT, UNIT, "status"], numbers=["response_id"]
+    )
+    order = np.argsort(responses["response_id"], kind="stable")
+    ids, cell = responses["response_id"][order], responses["code"][order]
+    decoded = [json.loads(text) for text in cells["levels"]]
+    levels = pd.DataFrame(index=pd.RangeIndex(len(ids)))
+    for factor in audit.factors:
+        levels[factor] = categorical([given.get(factor, NOT_GIVEN) for given in decoded], cell)
+    for column in (PROMPT, UNIT):
+        if (cells[column] != "").any():
+            levels[column] = categorical([text or NOT_GIVEN for text in cells[column]], cell)
+    status = pd.Categorical(cells["status"], categories=STATUSES)[cell]
+    picks, warnings = _load_picks(db, audit_id, audit, ids)
+    return Snapshot(store, audit_id, audit, ids, status, levels, picks, warnings)
+
+
+def _load_picks(db: Connection, audit_id: int, audit: Audit, ids: np.ndarray) -> list[pd.DataFrame]:
+    distinct, rows = _coded(
+        db, "recommendations", audit_id, text=["item", "genre"], numbers=["response_id", "rank", "warned"]
+    )
+    items = categorical(_common_spellings(distinct, audit), rows["code"])
+    response = np.searchsorted(ids, rows["response_id"]).astype(np.int32)
+    order = np.lexsort((items.codes, rows["rank"], response))
+    genres = categorical(list(distinct["genre"]), rows["code"])
+    table = pd.DataFrame({"response": response, "rank": rows["rank"], "item": items, "genre": genres})
+    parts = [table.take(order[rows["warned"][order] == warned]) for warned in (False, True)]
+    return [_first_mentions(part) for part in parts]
+
+
+def _first_mentions(picks: pd.DataFrame) -> pd.DataFrame:
+    item = picks["item"].cat
+    pair = picks["response"].to_numpy(np.int64) * len(item.categories) + item.codes.to_numpy()
+    return picks.take(np.sort(np.unique(pair, return_index=True)[1])).reset_index(drop=True)
+
+
+def _common_spellings(distinct: pd.DataFrame, audit: Audit) -> list[str]:
+    """For each stored item, the commonest spelling of the item it stands for."""
+    aliases = {item_key(spelled, audit.kind): meant for spelled, meant in audit.aliases.items()}
+    names = [aliases.get(item_key(item, audit.kind), item) for item in distinct["item"]]
+    keys = [item_key(name, audit.kind) for name in names]
+    uses = pd.DataFrame({"key": keys, "name": names, "uses": distinct["uses"]})
+    totals = uses.groupby(["key", "name"], as_index=False)["uses"].sum()
+    best = totals.sort_values(["uses", "name"], ascending=[False, True]).drop_duplicates("key")
+    spelling = dict(zip(best["key"], best["name"], strict=True))
+    return [spelling[key] for key in keys]
+
+
+def _coded(
+    db: Connection, table: str, audit_id: int, *, text: list[str], numbers: list[str]
+) -> tuple[pd.DataFrame, dict[str, Any]]:
+    """The distinct combinations of the text columns, and each row's numbers with a code into them."""
+    columns = ", ".join(text)
+    db.execute(
+        f"""CREATE OR REPLACE TEMP TABLE distinct_text AS
+        SELECT (row_number() OVER () - 1)::INTEGER AS code, * FROM (
+            SELECT {columns}, count(*) AS uses FROM {table} WHERE audit_id = {audit_id:d} GROUP BY ALL)"""
+    )
+    distinct = db.execute("SELECT * FROM distinct_text ORDER BY code").df()
+    rows = db.execute(
+        f"""SELECT code, {", ".join(numbers)} FROM {table} JOIN distinct_text USING ({columns})
+        WHERE audit_id = {audit_id:d}"""
+    ).fetchnumpy()
+    return distinct, rows
