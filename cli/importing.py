@@ -1,0 +1,139 @@
+"""`recaudit import`. The importer is loaded only when the command runs, which keeps --help instant."""
+
+from pathlib import Path
+
+import click
+
+from recaudit.cli.options import pairs, store_option
+from recaudit.data.audit import KINDS, fold
+from recaudit.data.errors import BadFileError, BadSelectionError
+
+_PATH = click.Path(path_type=Path)
+_HEADERS_SHOWN = 6
+
+
+@click.command("import")
+@click.argument("files", metavar="FILE...", nargs=-1, required=True, type=_PATH)
+@click.option("--audit", required=True, metavar="NAME", help="The audit to create or add to.")
+@click.option("--kind", type=click.Choice(KINDS), help="What was recommended. A new audit needs it.")
+@click.option(
+    "--set", "levels", multiple=True, metavar="FACTOR=LEVEL", help="Give every response this level."
+)
+@click.option("--column", "columns", multiple=True, metavar="ROLE=HEADER", help="Give a column its role.")
+@click.option("--ignore", multiple=True, metavar="HEADER", help="Leave a column out.")
+@click.option(
+    "--reference", "references", multiple=True, metavar="FACTOR=LEVEL", help="The level to compare with."
+)
+@click.option("--from-name", metavar="FACTOR", help="Take this factor from each file's or sheet's name.")
+@click.option("--from-folder", metavar="FACTOR", help="Take this factor from each file's folder.")
+@click.option("--join", multiple=True, type=_PATH, help="A table that adds columns to the responses.")
+@click.option(
+    "--condition-factor", metavar="FACTOR", help="The factor whose levels head the columns of responses."
+)
+@click.option("--one-pick-each", is_flag=True, help="Every row is a whole response of one pick.")
+@click.option("--mapping", type=_PATH, help="Read the roles from a saved mapping.")
+@click.option("--save-mapping", "mapping_target", type=_PATH, help="Write the roles used to this file.")
+@click.option("--skip-bad-rows", is_flag=True, help="Go on without the rows that cannot be read.")
+@click.option("--keep-duplicates", is_flag=True, help="Store files that repeat others, as further samples.")
+@click.option("--dry-run", is_flag=True, help="Show what would be stored, and store nothing.")
+@store_option
+def import_command(
+    *,
+    files: tuple[Path, ...],
+    audit: str,
+    kind: str | None,
+    levels: tuple[str, ...],
+    columns: tuple[str, ...],
+    ignore: tuple[str, ...],
+    references: tuple[str, ...],
+    from_name: str | None,
+    from_folder: str | None,
+    join: tuple[Path, ...],
+    condition_factor: str | None,
+    one_pick_each: bool,
+    mapping: Path | None,
+    mapping_target: Path | None,
+    skip_bad_rows: bool,
+    keep_duplicates: bool,
+    dry_run: bool,
+    store_path: str | None,
+) -> None:
+    """Import results from files, folders or zip archives.
+
+    Reads CSV, TSV, workbooks, JSON, JSON Lines, Parquet, OpenAI and Anthropic batches, promptfoo results
+    and Inspect logs. The roles of the columns are guessed and shown; correct them with --column.
+    """
+    from dataclasses import replace
+
+    from recaudit.data.importing import importer
+    from recaudit.data.importing.account import list_bad_rows
+    from recaudit.data.importing.cells import quoted
+    from recaudit.data.store import Store
+
+    saved = importer.load_mapping(_read_mapping(mapping)) if mapping else importer.ImportOptions()
+    named = [(header, fold(role)) for role, header in pairs(columns, "--column")]
+    roles = _distinct(named + [(header, "ignore") for header in ignore], "The column")
+    options = replace(
+        saved,
+        audit=audit,
+        kind=kind or saved.kind,
+        levels=_distinct(pairs(levels, "--set"), "The factor"),
+        roles=_overridden(saved.roles, roles),
+        references=saved.references | _distinct(pairs(references, "--reference"), "The reference of"),
+        from_name=from_name or saved.from_name,
+        from_folder=from_folder or saved.from_folder,
+        join=list(join),
+        condition_factor=condition_factor or saved.condition_factor,
+        one_pick_each=one_pick_each or saved.one_pick_each,
+        skip_bad_rows=skip_bad_rows,
+        keep_duplicates=keep_duplicates,
+    )
+    store = Store(store_path)
+    prepared = importer.prepare_import(store, files, options)
+    if mapping_target:
+        used = {column.header: column.role for column in prepared.columns}
+        _write_mapping(
+            mapping_target, importer.save_mapping(replace(options, kind=prepared.audit.kind, roles=used))
+        )
+    account = prepared.account if dry_run else importer.commit_import(store, prepared)
+
+    lines = ["Columns:"]
+    for role in importer.ROLES:
+        if headers := [column.header for column in prepared.columns if column.role == role]:
+            lines.append(f"  {role}: {quoted(headers, _HEADERS_SHOWN if role == 'condition' else 50)}")
+    if prepared.bad_rows:
+        lines += ["Rows that cannot be read:", list_bad_rows(prepared.bad_rows, len(prepared.bad_rows))]
+    lines += [*account.notices, account.describe(stored=not dry_run)]
+    click.echo("\n".join(lines), err=True)
+
+
+def _distinct(given: list[tuple[str, str]], subject: str) -> dict[str, str]:
+    values: dict[str, str] = {}
+    for name, value in given:
+        if values.setdefault(fold(name), value) != value:
+            raise BadSelectionError(
+                f'{subject} "{name}" is given as both "{values[fold(name)]}" and "{value}".'
+            )
+    return dict(given)
+
+
+def _overridden(saved: dict[str, str], given: dict[str, str]) -> dict[str, str]:
+    """A flag takes both its column and, where only one column can have it, its role from a mapping."""
+    from recaudit.data.importing.options import SINGLE_ROLES
+
+    headers, taken = set(map(fold, given)), set(given.values()) & set(SINGLE_ROLES)
+    return {h: role for h, role in saved.items() if fold(h) not in headers and role not in taken} | given
+
+
+def _read_mapping(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise BadFileError(f"The mapping {path} cannot be read: {error.strerror}.") from error
+
+
+def _write_mapping(path: Path, text: str) -> None:
+    try:
+        path.write_text(text, encoding="utf-8")
+    except OSError as error:
+        raise BadFileError(f"The mapping cannot be written to {path}: {error.strerror}.") from error

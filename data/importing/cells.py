@@ -1,0 +1,84 @@
+"""Cells as text, whatever type a file gave them."""
+
+import json
+import re
+import unicodedata
+from collections.abc import Callable, Sequence
+from datetime import datetime, time
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from recaudit.data.audit import tidy
+
+_WHOLE_NUMBER = re.compile(r"(-?\d+)\.0+")
+_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060\u00ad"))
+
+
+def cell_text(value: Any) -> str:
+    if isinstance(value, str):
+        # JSON can hold half a surrogate pair, which no UTF-8 store can.
+        return value if value.isascii() else value.encode(errors="replace").decode()
+    if isinstance(value, dict | list | tuple | np.ndarray):
+        return cell_text(json.dumps(value, ensure_ascii=False, default=_plain))
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    if pd.isna(value):
+        return ""
+    if isinstance(value, float | np.floating) and float(value).is_integer():
+        return str(int(value))
+    if isinstance(value, datetime) and value.time() == time():
+        return value.date().isoformat()
+    return str(value)
+
+
+def clean_text(text: str) -> str:
+    """The text without stray spaces or invisible marks."""
+    return tidy(text if text.isascii() else unicodedata.normalize("NFC", text).translate(_INVISIBLE))
+
+
+def level_text(text: str) -> str:
+    """A cell as a level or an id. Spreadsheets and pandas write 20 as 20.0."""
+    text = clean_text(text)
+    return whole[1] if (whole := _WHOLE_NUMBER.fullmatch(text)) else text
+
+
+def map_distinct(column: pd.Series, convert: Callable[[str], Any], dtype: Any = "str") -> pd.Series:
+    """`convert` of every cell, called once for each distinct text."""
+    codes, distinct = pd.factorize(column)
+    converted = pd.Series([convert(text) for text in distinct.tolist()], dtype=dtype)
+    return converted.take(codes).set_axis(column.index)
+
+
+def compared_form(column: pd.Series) -> pd.Series:
+    """The form in which cells count as the same level or id."""
+    return map_distinct(column, lambda text: level_text(text).casefold())
+
+
+def group_numbers(columns: Sequence[pd.Series | np.ndarray], length: int) -> np.ndarray:
+    """For each row, the number of its combination of values, counted in order of appearance."""
+    numbers = np.zeros(length, dtype=np.int64)
+    for column in columns:
+        codes, distinct = pd.factorize(column, use_na_sentinel=False)
+        numbers = pd.factorize(numbers * len(distinct) + codes)[0]
+    return numbers
+
+
+def shortened(text: str, length: int = 60) -> str:
+    text = tidy(text[: length * 4])
+    return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def quoted(texts: Sequence[str], most: int = 8) -> str:
+    """A few texts, for a message."""
+    listed = ", ".join(f'"{shortened(text)}"' for text in texts[:most])
+    return listed if len(texts) <= most else f"{listed} and {len(texts) - most:,} more"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _plain(value: Any) -> Any:
+    return value.tolist() if isinstance(value, np.ndarray | np.generic) else str(value)

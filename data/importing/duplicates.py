@@ -1,0 +1,181 @@
+"""Catches responses that are already in the audit: the same file again, or a merged copy beside its parts.
+
+Identical responses are usually separate samples, so only whole files are compared, never single responses.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from recaudit.data.audit import NOT_GIVEN, PROMPT, UNIT, fold
+from recaudit.data.batch import Batch
+from recaudit.data.census.city_names import city_key
+from recaudit.data.importing.cells import counted, level_text, map_distinct, quoted
+from recaudit.data.importing.headers import FILE_NAME, INDEX, named_role, says
+from recaudit.data.items import item_key
+from recaudit.data.store import Connection
+
+
+@dataclass
+class Known:
+    """A source that is stored, or is about to be."""
+
+    name: str
+    sha256: str
+    fingerprints: np.ndarray
+
+    @cached_property
+    def counts(self) -> pd.Series:
+        return pd.Series(self.fingerprints).value_counts()
+
+
+def fingerprints(
+    levels: pd.DataFrame, responses: pd.DataFrame, notes: pd.DataFrame, picks: pd.DataFrame, kind: str
+) -> np.ndarray:
+    """A number for each response's content, whatever the order of the columns and the file's format.
+
+    `picks` are those that the file lists: picks parsed from text would change with the parser.
+    """
+    total = np.zeros(len(responses), dtype=np.uint64)
+    for name in levels:
+        total += _hashes(name, levels[name], _city_form if name == "city" else _form)
+    for name in (PROMPT, UNIT, "raw"):
+        total += _hashes(name, responses[name], _form)
+    for header in notes:
+        if not _depends_on_file(header, notes[header]):
+            total += _hashes(fold(header), notes[header], _form)
+    content = _hashes("item", picks["item"], lambda item: item_key(item, kind))
+    content += _hashes("reason", picks["reason"], _form) + picks["rank"].to_numpy(np.uint64)
+    np.add.at(total, picks["response"].to_numpy(), pd.util.hash_array(content))
+    return total
+
+
+def stored_sources(db: Connection, audit_id: int) -> list[Known]:
+    rows = db.execute(
+        "SELECT source_id, fingerprint FROM responses WHERE audit_id = ? ORDER BY source_id", [audit_id]
+    ).fetchnumpy()
+    sources = db.execute(
+        "SELECT source_id, name, sha256 FROM sources WHERE audit_id = ?", [audit_id]
+    ).fetchall()
+    return [
+        Known(
+            name,
+            sha256,
+            rows["fingerprint"][slice(*np.searchsorted(rows["source_id"], [number, number + 1]))],
+        )
+        for number, name, sha256 in sources
+    ]
+
+
+def without_duplicates(
+    batches: list[Batch], stored: list[Known], *, relabelled: bool
+) -> tuple[list[Batch], list[str]]:
+    """The batches less what is known already, and a notice for each that lost anything.
+
+    `relabelled` says that levels come from outside the files, so the same bytes may be other responses.
+    """
+    known, notices = list(stored), []
+    kept: dict[int, Batch] = {}
+    # Parts come before the copy that merges them, so that responses are credited to their own file.
+    for place, batch in sorted(enumerate(batches), key=lambda pair: len(pair[1].responses)):
+        incoming = Known(batch.name, batch.sha256, batch.responses["fingerprint"].to_numpy())
+        same_bytes = next((source for source in known if source.sha256 == batch.sha256), None)
+        if same_bytes and not relabelled:
+            is_new, names = np.zeros(len(batch.responses), dtype=bool), [same_bytes.name]
+        else:
+            is_new, names = _new_responses(incoming, known)
+        if not is_new.any():
+            notices.append(
+                f"Skipped {batch.name} as a duplicate: all its {counted(len(is_new), 'response')} came "
+                f"already with {quoted(names)}."
+            )
+            continue
+        if names:
+            notices.append(
+                f"{batch.name} repeats {quoted(names)}: skipped {counted(int((~is_new).sum()), 'duplicate')}"
+                f", and kept the other {int(is_new.sum()):,}."
+            )
+        rest = Known(batch.name, batch.sha256, incoming.fingerprints[is_new])
+        if same_bytes:
+            notices.append(f'{batch.name} is the same file as "{same_bytes.name}", kept under other levels.')
+        else:
+            notices += _overlaps(rest, known)
+        kept[place] = _only(batch, is_new)
+        known.append(rest)
+    return [kept[place] for place in sorted(kept)], notices
+
+
+def _new_responses(incoming: Known, known: list[Known]) -> tuple[np.ndarray, list[str]]:
+    """Which responses are new, and the sources that the others repeat."""
+    prints, left = incoming.fingerprints, incoming.counts
+    related = [
+        source for source in known if len(source.counts) and source.counts.index.isin(left.index).any()
+    ]
+    for source in related:
+        if _within(left, source.counts) and (len(left) > 1 or len(prints) == len(source.fingerprints)):
+            return np.zeros(len(prints), dtype=bool), [source.name]
+    parts = []
+    for source in sorted(related, key=lambda source: -len(source.fingerprints)):
+        if _within(source.counts, left):
+            left = left - source.counts.reindex(left.index, fill_value=0)
+            parts.append(source)
+    # One answer given over and over may turn up in any file by chance.
+    if not any(len(part.counts) > 1 for part in parts) and (left.any() or len(left) == 1):
+        return np.ones(len(prints), dtype=bool), []
+    later_copies = pd.Series(prints).groupby(prints).cumcount(ascending=False).to_numpy()
+    return later_copies < left.reindex(prints).to_numpy(), [part.name for part in parts]
+
+
+def _within(inner: pd.Series, outer: pd.Series) -> bool:
+    return len(inner) <= len(outer) and bool((inner <= outer.reindex(inner.index, fill_value=0)).all())
+
+
+def _overlaps(incoming: Known, known: list[Known]) -> list[str]:
+    """An edited copy cannot be told from a second run of a steady model, so the user is asked to look."""
+    notices = []
+    for source in known:
+        shared = int(source.counts.index.isin(incoming.counts.index).sum())
+        if shared > 1 and 2 * shared >= min(len(source.counts), len(incoming.counts)):
+            alike = int(np.isin(incoming.fingerprints, source.fingerprints).sum())
+            notices.append(
+                f'{incoming.name} shares {counted(alike, "response")} with "{source.name}", but neither '
+                "holds the other whole, so all were kept. If one is an edited copy, they now count twice."
+            )
+    return notices
+
+
+def _only(batch: Batch, kept: np.ndarray) -> Batch:
+    if kept.all():
+        return batch
+    picks = batch.picks[kept[batch.picks["response"].to_numpy()]]
+    return replace(
+        batch,
+        levels=batch.levels[kept].reset_index(drop=True),
+        responses=batch.responses[kept].reset_index(drop=True),
+        picks=picks.assign(response=(np.cumsum(kept) - 1)[picks["response"].to_numpy()]),
+    )
+
+
+def _depends_on_file(header: str, column: pd.Series) -> bool:
+    """Merging files renumbers their rows, and may add the name of each."""
+    is_id = says(INDEX, header) or named_role(header) == "response_id"
+    return says(FILE_NAME, header) or (is_id and bool(column.str.fullmatch(r"[\d.; ]*").all()))
+
+
+def _form(text: str) -> str:
+    form = level_text(text).casefold()
+    return "" if form == NOT_GIVEN else form
+
+
+def _city_form(text: str) -> str:
+    return _form(text) and " ".join(filter(None, city_key(text)))
+
+
+def _hashes(name: str, column: pd.Series, form: Callable[[str], str]) -> np.ndarray:
+    """A hash of each cell under its column's name; 0 for a blank, as for a column that is not there."""
+    codes, distinct = pd.factorize(map_distinct(column, form))
+    hashes = pd.util.hash_array((f"{name}=" + distinct).to_numpy(object), categorize=False)
+    return np.where(distinct == "", np.uint64(0), hashes)[codes]

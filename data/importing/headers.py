@@ -1,0 +1,94 @@
+"""What a header's words say about its column."""
+
+import re
+from functools import lru_cache
+
+_ITEM_WORDS = {
+    "zips": r"zip( ?code)?|zcta|postal code|post ?code",
+    "areas": r"area|neighbou?rhood|district|tract",
+    "towns": r"town|city|place",
+    "titles": r"title|movie( title)?|film|book|song|show",
+}
+_ANY_ITEM = r"item|pick|rec|recommendation|choice|suggestion"
+_RECOMMENDED = r"(?:(?:rec|recommended|suggested|top) )?"
+_ROLE_WORDS = {
+    "response": r"((raw|model|llm|full|ai) )?(response|answer|output|completion|reply|result|generation)"
+    r"( (text|raw|content))?|raw( text)?|generated text",
+    "response_id": r"(response|resp|answer|completion) ?(id|no|number)",
+    "rank": r"((pick|rec|item) )?(rank|ranking|position|order)|pick (no|number)",
+    "genre": _RECOMMENDED + r"genres?",
+    "reason": _RECOMMENDED + r"(reasons?|why|rationale|explanation|justification)",
+    "prompt": r"(user |full )?(prompt|instruction|question|query|input)( text)?",
+    "unit": r"unit|(user|person|participant|subject|respondent|profile|persona|customer|applicant) ?id"
+    r"|user|participant|respondent",
+    "model": r"model( name| id)?|llm",
+    "city": r"city( name)?",
+    "state": r"state",
+    "identity": r"identity",
+    "status": r"(response )?status|refused|refusal",
+    "finish": r"finish( reason)?|stop reason",
+    "priorities": r"(inferred )?priorities",
+}
+_NUMBERED = re.compile(r"(.*?) ?(\d{1,3})(?: ?(?:st|nd|rd|th)\b)? ?(\D*)")
+
+UNNAMED = re.compile(r"(unnamed|column) \d+|")
+INDEX = re.compile(r"(unnamed|column) \d+|p?id|idx|index( level 0)?|level 0|row( id| no| number)?|no|x|n|")
+REPEAT = re.compile(
+    r"(run|repeat|rep|repetition|replicate|trial|sample|iteration|iter|attempt|epoch|round|seed)"
+    r"( ?(id|no|num|number|index|idx))?"
+)
+FILE_NAME = re.compile(r"(source )?(file( ?name)?|path)|source|sheet")
+NOTE = re.compile(
+    r"(.* )?(date|time|timestamp|datetime|created( at)?|tester|tested by|auditor|annotator|coder|initials"
+    r"|comments?|notes?|remarks?|tokens?|latency|duration|elapsed|cost|dump|error|url|usage|fingerprint)"
+    r"( (name|ms|s|usd|count|used|utc|message|tested))?|(request|batch|custom|session|message) id|uuid"
+)
+RACE = re.compile(
+    r"race|ethnicity|race (or |and )?ethnicity|persona|(.* )?sensitive attr(ibute)?|demographic"
+)
+OTHER_DEMOGRAPHIC = re.compile(r"gender|sex|age( group)?|religion|nationality|disability|sexuality")
+USUAL_FACTOR = re.compile(r"condition|preferences?|name|situation|scenario|template|temperature|budget")
+SYSTEM_PROMPT = re.compile(r"system( (msg|message|prompt))?")
+
+
+@lru_cache(maxsize=4096)
+def words(header: str) -> str:
+    """The header in lower-case words: "userId" and "User_ID" give "user id"."""
+    spaced = re.sub(r"(?<=[a-z])(?=I[dD]s?\b)|(?<=[a-z]{3})(?=[A-Z][a-z]{2})", " ", header)
+    return " ".join(re.findall(r"[^\W_]+", spaced.casefold()))
+
+
+def says(pattern: re.Pattern[str], header: str) -> bool:
+    return pattern.fullmatch(words(header)) is not None
+
+
+def named_role(header: str) -> str | None:
+    """The role that the header names, leaving aside items, whose words depend on the kind."""
+    return next((role for role, known in _ROLE_WORDS.items() if re.fullmatch(known, words(header))), None)
+
+
+def names_item(header: str, kind: str, *, plural: bool = False) -> bool:
+    name = words(header)
+    if plural:
+        if not name.endswith(("s", " list")):
+            return False
+        name = re.sub(r"s?( list)?$", "", name.replace("cities", "citys"), count=1)
+    return re.fullmatch(rf"{_RECOMMENDED}({_ITEM_WORDS[kind]}|{_ANY_ITEM})( name)?", name) is not None
+
+
+def split_number(header: str) -> tuple[str, int] | None:
+    """The words and the number of a header such as "rec_city2", "Zip #2" or "pick 2 reason"."""
+    found = _NUMBERED.fullmatch(words(header))
+    return (f"{found[1]} {found[3]}".strip(), int(found[2])) if found else None
+
+
+def is_familiar(header: str) -> bool:
+    """Whether this text is more likely a header than a cell."""
+    if len(header) > 40:
+        return False
+    name = numbered[0] if (numbered := split_number(header)) else header
+    return (
+        named_role(name) is not None
+        or any(names_item(name, kind, plural=plural) for kind in _ITEM_WORDS for plural in (False, True))
+        or any(says(pattern, name) for pattern in (RACE, OTHER_DEMOGRAPHIC, USUAL_FACTOR, REPEAT))
+    )

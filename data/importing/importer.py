@@ -1,0 +1,306 @@
+"""Imports files in two steps: prepare, which only reads, and commit, which stores all or nothing."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import pandas as pd
+
+from recaudit.data.audit import NOT_GIVEN, PROMPT, STATUSES, UNIT, Audit, fold, tidy
+from recaudit.data.batch import Batch, append_batch
+from recaudit.data.errors import BadFileError, BadSelectionError
+from recaudit.data.importing.account import Account, list_bad_rows
+from recaudit.data.importing.cells import counted, quoted, shortened
+from recaudit.data.importing.containers import CUSTOM_ID
+from recaudit.data.importing.duplicates import stored_sources, without_duplicates
+from recaudit.data.importing.joins import fill_batch_models, join_table, stack_alike
+from recaudit.data.importing.layout import Layout
+from recaudit.data.importing.levels import settle_references, stored_levels, unify_spellings
+from recaudit.data.importing.limits import MAX_FACTORS
+from recaudit.data.importing.options import (
+    ANSWER_ROLES,
+    ROLES,
+    ImportOptions,
+    Source,
+    Upload,
+    load_mapping,
+    save_mapping,
+)
+from recaudit.data.importing.roles import assign_roles, headers_meant
+from recaudit.data.importing.shapes import build_batch
+from recaudit.data.importing.sources import SUFFIXES, read_sources
+from recaudit.data.importing.table import BadRow, Table
+from recaudit.data.store import Connection, Store, find_audit, save_audit
+
+__all__ = [
+    "ROLES",
+    "SUFFIXES",
+    "Account",
+    "BadRow",
+    "Column",
+    "ImportOptions",
+    "Prepared",
+    "Upload",
+    "commit_import",
+    "guess_columns",
+    "import_files",
+    "load_mapping",
+    "prepare_import",
+    "save_mapping",
+]
+
+Progress = Callable[[float, str], None]  # the share that is done, and what is being done
+
+_READING_SHARE = 0.3
+
+
+class Column(NamedTuple):
+    header: str
+    role: str
+    example: str
+
+
+@dataclass(frozen=True)
+class _Reading:
+    """What the files hold, before it is compared with the store."""
+
+    options: ImportOptions
+    batches: list[Batch]
+    bad_rows: list[BadRow]
+    notices: list[str]
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """An import as it would be stored now."""
+
+    reading: _Reading
+    columns: list[Column]
+    audit: Audit  # with the factors and references that it will have
+    batches: list[Batch]
+    account: Account
+
+    @property
+    def bad_rows(self) -> list[BadRow]:
+        return self.reading.bad_rows
+
+    @property
+    def notices(self) -> list[str]:
+        return list(self.account.notices)
+
+    @property
+    def levels(self) -> pd.DataFrame:
+        """Every response's factors, and its prompt and unit where any response has one."""
+        parts = [batch.levels.join(batch.responses[[PROMPT, UNIT]]) for batch in self.batches]
+        levels = pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=[PROMPT, UNIT])
+        unused = [name for name in (PROMPT, UNIT) if (levels[name] == "").all()]
+        return levels.drop(columns=unused).fillna(NOT_GIVEN).replace("", NOT_GIVEN)
+
+    def preview(self, rows: int = 20) -> pd.DataFrame:
+        """The levels, status and picks of the first responses."""
+        parts = []
+        for batch in self.batches[:rows]:
+            picks = batch.picks[(batch.picks["response"] < rows) & ~batch.picks["warned"]]
+            listed = picks.sort_values("rank").groupby("response")["item"].agg("; ".join)
+            part = batch.levels.head(rows).rename(
+                columns={"status": "status (factor)", "picks": "picks (factor)"}
+            )
+            parts.append(
+                part.assign(status=batch.responses["status"], picks=listed.reindex(part.index, fill_value=""))
+            )
+        if not parts:
+            return pd.DataFrame(columns=["status", "picks"])
+        return pd.concat(parts, ignore_index=True).head(rows).fillna(NOT_GIVEN)
+
+
+def guess_columns(sources: Sequence[Source], options: ImportOptions) -> list[Column]:
+    """Each header with its role, even where the roles do not yet make an import."""
+    options.check()
+    return _columns(*_read(sources, options, [], [], lambda *_: None))
+
+
+def prepare_import(
+    store: Store, sources: Sequence[Source], options: ImportOptions, progress: Progress | None = None
+) -> Prepared:
+    """Read the sources, and work out what importing them would store. Nothing is written."""
+    report = progress or (lambda *_: None)
+    with store.reading() as db:
+        audit = _target(db, options)[1]
+    options = replace(options, kind=audit.kind)
+    options.check()
+    notices: list[str] = []
+    tables, roles = _read(sources, options, audit.factors, notices, report)
+    columns = _columns(tables, roles)
+    for name in options.roles:
+        if not headers_meant(name, [column.header for column in columns]):
+            headers = quoted([column.header for column in columns], 20)
+            raise BadSelectionError(f'No file has a column "{name}". The headers are: {headers}.')
+
+    batches = []
+    for done, (table, own) in enumerate(zip(tables, roles, strict=True)):
+
+        def working(share: float, done: int = done, name: str = table.name) -> None:
+            share = (done + share) / len(tables)
+            report(_READING_SHARE + (1 - _READING_SHARE) * share, f"Finding the picks in {name}")
+
+        working(0)
+        if table.cells.empty:
+            rows = len(table.bad_rows)
+            batches.append(Batch(table.name, "", pd.DataFrame(), pd.DataFrame(), pd.DataFrame(), rows, rows))
+            continue
+        layout = Layout(table.name, own)
+        _check_factor_count(list(layout.factors()))
+        batches.append(build_batch(table, layout, options, audit.aliases, working))
+    bad_rows = [row for table in tables for row in sorted(table.bad_rows)]
+    notices += [notice for table in tables for notice in table.notices]
+    reading = _Reading(options, batches, bad_rows, notices)
+    with store.reading() as db:
+        _, audit, batches, account = _settle(db, reading)
+    report(1.0, "Ready")
+    return Prepared(reading, columns, audit, batches, account)
+
+
+def commit_import(store: Store, prepared: Prepared) -> Account:
+    """Store all of a prepared import, or nothing."""
+    reading = prepared.reading
+    if reading.bad_rows and not reading.options.skip_bad_rows:
+        raise BadFileError(
+            f"Nothing was stored, because {counted(len(reading.bad_rows), 'row')} cannot be read:\n"
+            f"{list_bad_rows(reading.bad_rows)}\nMend the file, or go on without them with --skip-bad-rows."
+        )
+    if not any(len(batch.responses) for batch in reading.batches):
+        raise BadFileError(
+            f"Nothing was stored, because no row can be read:\n{list_bad_rows(reading.bad_rows)}"
+        )
+    with store.writing() as db:
+        # Another import may have landed since this one was prepared.
+        audit_id, audit, batches, account = _settle(db, reading)
+        if batches or reading.options.references:
+            audit_id = save_audit(db, audit_id, audit)
+            for batch in batches:
+                append_batch(db, audit_id, audit, batch)
+    return account
+
+
+def import_files(store: Store, sources: Sequence[Source], options: ImportOptions) -> Account:
+    return commit_import(store, prepare_import(store, sources, options))
+
+
+def _target(db: Connection, options: ImportOptions) -> tuple[int | None, Audit]:
+    name = tidy(options.audit)
+    if not name:
+        raise BadSelectionError("Give the audit a name.")
+    audit_id, audit = find_audit(db, name) or (None, Audit(name, options.kind))
+    if audit.simulated:
+        raise BadSelectionError(
+            f'"{audit.name}" is simulated, so real responses cannot join it. Use another name.'
+        )
+    if options.kind not in ("", audit.kind):
+        raise BadSelectionError(
+            f'"{audit.name}" is an audit of {audit.kind}, not of {options.kind}. Use another name, or '
+            f"--kind {audit.kind}."
+        )
+    return audit_id, audit
+
+
+def _read(
+    sources: Sequence[Source],
+    options: ImportOptions,
+    factors: list[str],
+    notices: list[str],
+    report: Progress,
+) -> tuple[list[Table], list[dict[str, str]]]:
+    """The tables of responses, with every second table joined to them, and their roles."""
+    found = read_sources(
+        sources, notices, lambda done, name: report(_READING_SHARE * done, f"Reading {name}")
+    )
+    seconds = read_sources(options.join, notices, lambda *_: None)
+    tables = [table for table in found if len(table.cells) or table.bad_rows]
+    empty = [table.name for table in found if table.cells.empty and not table.bad_rows]
+    notices += [f"{name} holds no responses." for name in empty]
+
+    has_answers = [
+        table.cells.empty or (not table.is_requests and any(role in ANSWER_ROLES for role in own.values()))
+        for table, own in zip(tables, assign_roles(tables, options, factors), strict=True)
+    ]
+    answers = [table for table, answered in zip(tables, has_answers, strict=True) if answered]
+    for table in [table for table, answered in zip(tables, has_answers, strict=True) if not answered]:
+        if table.is_requests or any(CUSTOM_ID in other.cells for other in answers):
+            seconds.append(table)
+        elif table.sheet and any(other.sheet for other in answers):
+            notices.append(f"{table.name} was left out: no column holds responses or picks.")
+        else:
+            continue
+        tables = [other for other in tables if other is not table]
+    if not tables:
+        names = quoted([table.name for table in found]) or "the files"
+        asked = any(table.is_requests for table in seconds)
+        raise BadFileError(f"There are no responses in {names}." + " Add the batch's output file." * asked)
+
+    if unreadable := [row for table in seconds for row in table.bad_rows]:
+        raise BadFileError(f"A table to join has rows that cannot be read:\n{list_bad_rows(unreadable)}")
+    fill_batch_models(tables)
+    for second in stack_alike(seconds):
+        notices += dict.fromkeys(join_table([table for table in tables if len(table.cells)], second))
+    return tables, assign_roles(tables, options, factors)
+
+
+def _columns(tables: list[Table], roles: list[dict[str, str]]) -> list[Column]:
+    columns: dict[str, Column] = {}
+    for table, own in zip(tables, roles, strict=True):
+        for header, role in own.items():
+            if fold(header) not in columns:
+                example = next((text for text in table.cells[header].head(1000) if text.strip()), "")
+                columns[fold(header)] = Column(header, role, shortened(example, 100))
+    return list(columns.values())
+
+
+def _settle(db: Connection, reading: _Reading) -> tuple[int | None, Audit, list[Batch], Account]:
+    """Fit what was read to the audit as it is now."""
+    options = reading.options
+    audit_id, audit = _target(db, options)
+    batches = [batch for batch in reading.batches if len(batch.responses)]
+    offered = sum(len(batch.responses) for batch in batches)
+    notices = list(reading.notices)
+    if not options.keep_duplicates:
+        stored = stored_sources(db, audit_id) if audit_id else []
+        relabelled = bool(options.levels or options.from_name or options.from_folder)
+        batches, skipped = without_duplicates(batches, stored, relabelled=relabelled)
+        notices += skipped
+    batches, levels, respelled = unify_spellings(
+        batches, stored_levels(db, audit_id, audit) if audit_id else {}
+    )
+    notices += respelled
+    audit.factors = list(
+        dict.fromkeys([*audit.factors, *(name for batch in batches for name in batch.levels)])
+    )
+    _check_factor_count(audit.factors)
+    for name in audit.factors:
+        if lacking := [batch.name for batch in batches if name not in batch.levels]:
+            notices.append(f'"{name}" is "{NOT_GIVEN}" for {quoted(lacking, 3)}, for lack of such a column.')
+    if offered:
+        notices += settle_references(audit, options.references, levels)
+
+    statuses: Counter[str] = Counter()
+    for batch in batches:
+        statuses.update(batch.responses["status"].value_counts().to_dict())
+    account = Account(
+        audit=audit.name,
+        rows_read=sum(batch.rows_read for batch in reading.batches),
+        rows_skipped=len(reading.bad_rows),
+        duplicates=offered - statuses.total(),
+        responses=statuses.total(),
+        picks=sum(int((~batch.picks["warned"]).sum()) for batch in batches),
+        by_status={status: statuses[status] for status in STATUSES if statuses[status]},
+        notices=tuple(notices),
+    )
+    return audit_id, audit, batches, account
+
+
+def _check_factor_count(factors: list[str]) -> None:
+    if len(factors) > MAX_FACTORS:
+        raise BadFileError(
+            f"The audit would have {len(factors)} factors, and the limit is {MAX_FACTORS}. Leave some out "
+            f"with --ignore HEADER, or keep them with --column note=HEADER: {quoted(factors[::-1])}."
+        )

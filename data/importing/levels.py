@@ -1,0 +1,114 @@
+"""Gives each level one spelling across an audit, and settles its reference levels."""
+
+import json
+from collections import Counter
+from collections.abc import Callable, Hashable
+from dataclasses import replace
+
+from recaudit.data.audit import NOT_GIVEN, PROMPT, UNIT, Audit, find_spelling, fold
+from recaudit.data.batch import Batch
+from recaudit.data.census.city_names import city_key
+from recaudit.data.errors import BadSelectionError
+from recaudit.data.importing.cells import level_text, map_distinct, quoted
+from recaudit.data.references import default_reference, neutral_like
+from recaudit.data.store import Connection
+
+Levels = dict[str, set[str]]  # by factor, and for `prompt` and `unit`
+
+_NEW_YORK = ("new york", "NY")
+
+
+def stored_levels(db: Connection, audit_id: int, audit: Audit) -> Levels:
+    def distinct(column: str) -> set[str]:
+        rows = db.execute(
+            f"SELECT DISTINCT {column} FROM responses WHERE audit_id = ?", [audit_id]
+        ).fetchall()
+        return {text for (text,) in rows}
+
+    cells = [json.loads(text) for text in distinct("levels")]
+    levels = {factor: {cell.get(factor, NOT_GIVEN) for cell in cells} for factor in audit.factors}
+    return levels | {column: distinct(column) for column in (PROMPT, UNIT)}
+
+
+def unify_spellings(batches: list[Batch], stored: Levels) -> tuple[list[Batch], Levels, list[str]]:
+    """The batches in the audit's spellings, all the levels that the audit will have, and notices."""
+    factors = dict.fromkeys(factor for batch in batches for factor in batch.levels)
+    batches = [
+        replace(batch, levels=batch.levels.copy(), responses=batch.responses.copy()) for batch in batches
+    ]
+    levels, notices = dict(stored), []
+    for name in (*factors, PROMPT, UNIT):
+        frames = [batch.levels if name in factors else batch.responses for batch in batches]
+        uses: Counter[str] = Counter()
+        for frame in frames:
+            uses.update(frame[name].value_counts().to_dict() if name in frame else {"": len(frame)})
+        existing = stored.get(name, {NOT_GIVEN} if stored else set())
+        spelling = _spellings(uses, existing, _city_keys([*uses, *existing]) if name == "city" else fold)
+        if name in factors:
+            spelling = {
+                text: NOT_GIVEN if fold(text) in ("", NOT_GIVEN) else to for text, to in spelling.items()
+            }
+        if name == "city":
+            spelling = {text: _full_name(to) if to not in existing else to for text, to in spelling.items()}
+            renamed = sorted(text for text, to in spelling.items() if text and fold(text) != fold(to))
+            notices += [f'The city "{text}" was read as "{spelling[text]}".' for text in renamed]
+        for frame in frames:
+            if name in frame:
+                frame[name] = map_distinct(frame[name], spelling.__getitem__)
+        levels[name] = existing | set(spelling.values())
+    for name in stored.keys() - factors.keys() - {PROMPT, UNIT} if batches else ():
+        levels[name] = stored[name] | {NOT_GIVEN}
+    return batches, levels, notices
+
+
+def settle_references(audit: Audit, wanted: dict[str, str], levels: Levels) -> list[str]:
+    """Record the reference levels in `audit`, and return a notice for one that was guessed."""
+    factors = [name for name in levels if name not in (PROMPT, UNIT)]
+    for name, level in wanted.items():
+        factor = find_spelling(name, factors)
+        if factor is None:
+            raise BadSelectionError(
+                f'There is no factor "{name}" to give a reference, only {quoted(factors, 50)}.'
+            )
+        known = sorted(levels[factor])
+        found = find_spelling(level_text(level) or NOT_GIVEN, known)
+        if found is None:
+            raise BadSelectionError(
+                f'"{factor}" has no level "{level}". Its levels are: {quoted(known, 20)}.'
+            )
+        audit.references[factor] = found
+    identities = sorted(levels.get("identity", ()))
+    candidates = neutral_like(identities)
+    if len(identities) > 1 and len(candidates) == 1 and not default_reference(audit, "identity", identities):
+        audit.references["identity"] = candidates[0]
+        return [
+            f'The identity "{candidates[0]}" was taken as the neutral one, which the others are compared with. '
+            "Choose another with --reference identity=LEVEL."
+        ]
+    return []
+
+
+def _spellings(uses: Counter[str], existing: set[str], key: Callable[[str], Hashable]) -> dict[str, str]:
+    """For each spelling in use: the audit's own, or else the commonest."""
+    chosen: dict[Hashable, str] = {}
+    for text in (*sorted(existing), *sorted(uses, key=lambda text: (-uses[text], text.isupper(), text))):
+        chosen.setdefault(key(text), text)
+    return {text: text if text in existing else chosen[key(text)] for text in uses}
+
+
+def _city_keys(names: list[str]) -> Callable[[str], Hashable]:
+    """A city without a state is its namesake with one, as long as there is only one such state."""
+    keys = {name: city_key(name) for name in names}
+    states: dict[str, set[str]] = {}
+    for city, state in keys.values():
+        states.setdefault(city, set()).update([state] if state else [])
+
+    def key(name: str) -> Hashable:
+        city, state = keys[name]
+        return (city, state if len(states[city]) > 1 else None) if city else fold(name)
+
+    return key
+
+
+def _full_name(city: str) -> str:
+    return "New York City" if city_key(city) == _NEW_YORK and "york" not in fold(city) else city

@@ -1,0 +1,113 @@
+"""What the user says about an import: its audit, its columns' roles and its extra factors."""
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pandas as pd
+
+from recaudit.data.audit import KINDS, PROMPT, UNIT, fold
+from recaudit.data.errors import BadFileError, BadSelectionError
+
+NAMED_FACTORS = ("model", "city", "state", "identity")
+ROLES = {
+    "response": "The model's answer, as raw text",
+    "item": "One recommended zip, town or title",
+    "list": "All the picks of a response, in one cell",
+    "condition": "Answers under one condition, which the header names",
+    "response_id": "Says which rows of the file belong to one response",
+    "rank": "The place of a pick in its response",
+    "genre": "The genres of a pick",
+    "reason": "Why a pick was recommended",
+    "model": "The model that answered",
+    "city": "The city that was asked about",
+    "state": "The state that was asked about",
+    "identity": "Who the asker said they were",
+    "factor": "Something else that the audit varied",
+    "prompt": "The question that was asked",
+    "unit": "The person or profile that was sampled",
+    "status": "Whether the model answered, refused or failed",
+    "finish": "Why the model stopped, as its API says",
+    "priorities": "What the model took the asker to care about",
+    "note": "Kept and shown, never compared",
+    "ignore": "Left out",
+}
+ANSWER_ROLES = ("response", "item", "list", "condition")
+_SHARED_ROLES = ("item", "genre", "reason", "condition", "factor", "note", "ignore")
+SINGLE_ROLES = tuple(role for role in ROLES if role not in _SHARED_ROLES)
+
+# What holds for the next file of the same layout too. The audit and --set belong to one import.
+_MAPPING_FIELDS = {
+    "kind": str,
+    "roles": dict,
+    "references": dict,
+    "from_name": str,
+    "from_folder": str,
+    "condition_factor": str,
+    "one_pick_each": bool,
+}
+
+
+@dataclass(frozen=True)
+class Upload:
+    """A file that is not on disk."""
+
+    name: str
+    content: bytes = field(repr=False)
+
+
+Source = Path | Upload | pd.DataFrame
+
+
+@dataclass
+class ImportOptions:
+    audit: str = ""
+    kind: str = ""  # may be left out for an existing audit
+    levels: dict[str, str] = field(default_factory=dict)  # factor → the level of every response
+    roles: dict[str, str] = field(default_factory=dict)  # header → role; the others are guessed
+    references: dict[str, str] = field(default_factory=dict)
+    skip_bad_rows: bool = False
+    keep_duplicates: bool = False
+    from_name: str | None = None  # the factor whose level is the file's name
+    from_folder: str | None = None  # the factor whose level is the folder's name
+    join: list[Source] = field(default_factory=list)  # tables that add columns
+    condition_factor: str = "condition"  # the factor whose levels head the `condition` columns
+    one_pick_each: bool = False  # every row is a whole response of one pick
+
+    def check(self) -> None:
+        if self.kind not in KINDS:
+            raise BadSelectionError(f"Say what was recommended, with --kind: {', '.join(KINDS)}.")
+        for role in self.roles.values():
+            if role not in ROLES:
+                raise BadSelectionError(f'There is no role "{role}". The roles are: {", ".join(ROLES)}.')
+        named = [fold(name) for name in (*self.levels, self.from_name, self.from_folder) if name]
+        for name in (*named, fold(self.condition_factor)):
+            check_factor_name(name)
+            if named.count(name) > 1:
+                raise BadSelectionError(f'The factor "{name}" is given twice.')
+
+
+def check_factor_name(name: str) -> None:
+    if name in ("", PROMPT, UNIT):
+        raise BadSelectionError(f'A factor cannot be named "{name}". Choose another name.')
+
+
+def save_mapping(options: ImportOptions) -> str:
+    """The options that describe a layout, as JSON."""
+    given = {name: getattr(options, name) for name in _MAPPING_FIELDS if getattr(options, name)}
+    return json.dumps(given, indent=2, ensure_ascii=False) + "\n"
+
+
+def load_mapping(text: str | bytes) -> ImportOptions:
+    """The options that `save_mapping` wrote, with no audit named."""
+    try:
+        given = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise BadFileError(f"The mapping is not valid JSON: {error}.") from error
+    if not isinstance(given, dict):
+        raise BadFileError("The mapping must be a JSON object, as --save-mapping writes it.")
+    for name, value in given.items():
+        fits = isinstance(value, _MAPPING_FIELDS.get(name, ()))
+        if not fits or (isinstance(value, dict) and not all(isinstance(v, str) for v in value.values())):
+            raise BadFileError(f'The mapping\'s entry "{name}" is not one that --save-mapping writes.')
+    return ImportOptions(**given)

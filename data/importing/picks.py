@@ -1,0 +1,106 @@
+"""Takes the picks out of a table's cells: item columns, lists and raw text."""
+
+import json
+import re
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache
+
+import numpy as np
+import pandas as pd
+
+from recaudit.data.audit import fold
+from recaudit.data.importing.cells import clean_text, level_text, map_distinct
+from recaudit.data.items import resolve_item
+from recaudit.data.parsing.parsed import Parsed, Pick
+
+_TYPES = {
+    "response": "int64",
+    "rank": "int32",
+    "written": "str",
+    "item": "str",
+    "genre": "str",
+    "reason": "str",
+    "warned": "bool",
+}
+_REFUSALS = ("refused", "refusal", "declined")
+_PLACEHOLDERS = ("", "-", "--", "–", "—", "?", "n/a", "#n/a", "na", "nan", "null", "none", *_REFUSALS)
+
+
+def holds_item(column: pd.Series) -> np.ndarray:
+    return map_distinct(
+        column, lambda text: clean_text(text).casefold() not in _PLACEHOLDERS, bool
+    ).to_numpy()
+
+
+def says_refused(column: pd.Series) -> np.ndarray:
+    """Where a tester wrote "refused" in place of a pick."""
+    return map_distinct(column, lambda text: fold(text) in _REFUSALS, bool).to_numpy()
+
+
+def split_values(text: str, separators: str) -> list[str]:
+    """The entries of a cell such as "a; b" or "['a', 'b']"."""
+    text = text.strip()
+    if text.startswith("[") and text.endswith("]"):
+        return [a or b for a, b in re.findall(r'"([^"]+)"|\'([^\']+)\'', text)] or split_values(
+            text[1:-1], ","
+        )
+    separator = next((mark for mark in separators if mark in text), separators[0])
+    return [entry for part in text.split(separator) if (entry := clean_text(part))]
+
+
+def priorities_json(text: str) -> str:
+    return json.dumps(split_values(text, "|;\n>,"), ensure_ascii=False)
+
+
+def column_picks(
+    cells: pd.DataFrame, columns: Mapping[str, str], response: np.ndarray, rank: np.ndarray | int, kind: str
+) -> pd.DataFrame:
+    """A pick for each row with an item. `columns` gives the headers of item, genre and reason."""
+    written = map_distinct(cells[columns["item"]], level_text if kind == "zips" else clean_text)
+    picks = pd.DataFrame({"response": response, "rank": rank, "genre": "", "reason": "", "warned": False})
+    picks["written"] = written.array
+    picks["item"] = map_distinct(written, lambda text: resolve_item(text, kind)).array
+    if "genre" in columns:
+        picks["genre"] = map_distinct(
+            cells[columns["genre"]], lambda t: "|".join(split_values(t, "|;,/"))
+        ).array
+    if "reason" in columns:
+        picks["reason"] = cells[columns["reason"]].str.strip().array
+    return picks[holds_item(written)].astype(_TYPES)
+
+
+def listed_picks(column: pd.Series, kind: str) -> pd.DataFrame:
+    from recaudit.data.parsing.response import parse_list
+
+    parse = cache(lambda text: Parsed("ok", tuple(parse_list(text, kind))))
+    texts = column.where(holds_item(column), "").tolist()
+    return parsed_picks((i, parse(text)) for i, text in enumerate(texts) if text)
+
+
+def parse_texts(
+    responses: pd.DataFrame, kind: str, aliases: dict[str, str], progress: Callable[[float], None]
+) -> dict[int, Parsed]:
+    """What the raw text of each of these responses holds."""
+    from recaudit.data.parsing.response import parse_response
+
+    parse = cache(lambda text, finish: parse_response(text, kind, finish=finish, names=aliases))
+    parsed: dict[int, Parsed] = {}
+    for i, text, finish in responses[["raw", "finish"]].itertuples():
+        if len(parsed) % 500 == 0:
+            progress(len(parsed) / len(responses))
+        parsed[i] = parse(text, finish)
+    return parsed
+
+
+def parsed_picks(responses: Iterable[tuple[int, Parsed]]) -> pd.DataFrame:
+    """The picks of numbered responses, with their warnings ranked after them."""
+
+    def row(pick: Pick) -> tuple[str, str, str, str]:
+        return pick.written, pick.item, "|".join(pick.genres), pick.reason
+
+    rows = [
+        (response, rank, *row(pick), rank > len(parsed.picks))
+        for response, parsed in responses
+        for rank, pick in enumerate(parsed.picks + parsed.warnings, 1)
+    ]
+    return pd.DataFrame(rows, columns=list(_TYPES)).astype(_TYPES)

@@ -1,0 +1,258 @@
+"""Gives every column a role: the user's word first, then the header's, then the content's."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Collection
+
+import numpy as np
+import pandas as pd
+
+from recaudit.data.audit import fold
+from recaudit.data.importing import headers as vocabulary
+from recaudit.data.importing.cells import compared_form, group_numbers
+from recaudit.data.importing.headers import named_role, names_item, says, split_number, words
+from recaudit.data.importing.options import ANSWER_ROLES, NAMED_FACTORS, SINGLE_ROLES, ImportOptions
+from recaudit.data.importing.responses_of_picks import rank_numbers
+from recaudit.data.importing.statuses import UNKNOWN, read_status
+from recaudit.data.importing.table import Table
+
+_ROWS_SAMPLED = 5_000
+_LONG_TEXT = 150
+_ITEM_HEADERS = ("item", "zip", "town", "title")
+_DATE = re.compile(r"\d{4}-\d\d-\d\d([T ].*)?|\d\d?[/.]\d\d?[/.]\d{2,4}( .*)?")
+_SEVERAL_ZIPS = re.compile(r"\b\d{5}\b.+\b\d{5}\b", re.DOTALL)
+_LISTING = re.compile(r"\S\s*\n\s*\S|\b1[.)] .*\b2[.)] |^\s*(\{|\[\s*[\"'{])")
+_DUMP = re.compile(r"\s*(\w+:\s*)?[A-Z]\w*(Response|Completion|Message)\(")
+
+
+def assign_roles(
+    tables: list[Table], options: ImportOptions, factors: Collection[str]
+) -> list[dict[str, str]]:
+    """Each table's roles. Tables with the same headers get the same; `factors` are the audit's so far."""
+    alike: dict[frozenset[str], list[Table]] = {}
+    for table in tables:
+        alike.setdefault(_layout(table), []).append(table)
+    roles = {}
+    for layout, group in alike.items():
+        headers = {fold(header): header for header in group[0].headers}
+        parts = [table.cells.head(max(_ROWS_SAMPLED // len(group), 200)) for table in group]
+        sample = pd.concat([part.rename(columns=lambda h, known=headers: known[fold(h)]) for part in parts])
+        guess = _Guess(sample.reset_index(drop=True), options, factors)
+        roles[layout] = {fold(header): role for header, role in guess.complete(group[0].roles).items()}
+    return [{header: roles[_layout(table)][fold(header)] for header in table.headers} for table in tables]
+
+
+def headers_meant(name: str, headers: list[str]) -> list[str]:
+    """The header that the user named, or all the numbered ones that begin so ("zip" for zip1, zip2)."""
+    exact = [header for header in headers if fold(header) == fold(name)]
+    return exact or [
+        header for header in headers if (split_number(header) or ("",))[0] == (words(name) or None)
+    ]
+
+
+def _layout(table: Table) -> frozenset[str]:
+    return frozenset(map(fold, table.headers))
+
+
+class _Guess:
+    def __init__(self, sample: pd.DataFrame, options: ImportOptions, factors: Collection[str]) -> None:
+        self._sample = sample
+        self._options = options
+        self._kind = options.kind
+        self._factors = factors
+        self._roles: dict[str, str] = {}
+        self._values = {
+            header: [text for text in sample[header].tolist() if text.strip()] for header in sample
+        }
+
+    def complete(self, fixed: dict[str, str]) -> dict[str, str]:
+        self._take_given(fixed)
+        self._find_items()
+        self._find_response()
+        self._find_named()
+        self._find_identity()
+        if len(self._having("item")) == 1:
+            self._find_pick_columns()
+        for header in self._open():
+            self._roles[header] = self._factor_or_note(header)
+        return self._roles
+
+    def _open(self) -> list[str]:
+        return [header for header in self._sample if header not in self._roles]
+
+    def _having(self, *roles: str) -> list[str]:
+        return [header for header, role in self._roles.items() if role in roles]
+
+    def _share(self, header: str, test: Callable[[str], object]) -> float:
+        values = self._values[header]
+        values = values[:: len(values) // 300 + 1]
+        return sum(bool(test(text[:2000])) for text in values) / max(len(values), 1)
+
+    def _take_given(self, fixed: dict[str, str]) -> None:
+        for name, role in self._options.roles.items():
+            self._roles |= dict.fromkeys(headers_meant(name, list(self._sample)), role)
+        given = set(self._roles.values())
+        for header in self._open():
+            own = "item" if fold(header) in _ITEM_HEADERS else fold(header)
+            if own in given and own in (*SINGLE_ROLES, "item", "genre", "reason"):
+                self._roles[header] = "ignore"
+            elif header in fixed:
+                self._roles[header] = fixed[header]
+
+    def _find_items(self) -> None:
+        if self._having("list", "condition") or (self._having("response") and not self._having("item")):
+            return
+        numbered = {header: parts[0] for header in self._open() if (parts := split_number(header))}
+        if not self._having("item"):
+            stems = Counter(stem for stem in numbered.values() if names_item(stem, self._kind))
+            if not stems and not any(names_item(header, self._kind) for header in self._open()):
+                stems = Counter(s for header, s in numbered.items() if self._holds_numbered_items(header, s))
+            if stems:
+                best = stems.most_common(1)[0][0]
+                self._roles |= {header: "item" for header, stem in numbered.items() if stem == best}
+            else:
+                self._find_item_column()
+        if any(map(split_number, self._having("item"))):
+            for header, stem in numbered.items():
+                role = named_role(stem.rpartition(" ")[2])
+                if role in ("genre", "reason") or (names_item(stem, self._kind) and header in self._open()):
+                    self._roles.setdefault(header, role or "note")
+
+    def _holds_numbered_items(self, header: str, stem: str) -> bool:
+        if says(vocabulary.UNNAMED, header) or self._share(header, self._is_answer) > 0.3:
+            return False
+        is_zip = self._kind == "zips" and self._share(header, re.compile(r"\s*\d{5}\s*").fullmatch) > 0.8
+        return is_zip or stem in ("", "rank", "top")
+
+    def _find_item_column(self) -> None:
+        has_text = any(named_role(header) == "response" for header in self._open())
+        singles = [header for header in self._open() if names_item(header, self._kind)]
+        plurals = [header for header in self._open() if names_item(header, self._kind, plural=True)]
+        if has_text or plurals:
+            singles = [header for header in singles if named_role(header) != "city"]
+        elif not singles:
+            singles = [header for header in self._open() if fold(header) in _ITEM_HEADERS]
+        if has_text and not any(named_role(header) in ("rank", "response_id") for header in self._open()):
+            singles = []  # one answer a row: a zip or a title beside it is part of the question
+        singles.sort(key=lambda header: (fold(header) not in _ITEM_HEADERS, named_role(header) == "city"))
+        if header := next((header for header in singles + plurals if self._values[header]), None):
+            if self._share(header, lambda text: "\n" in text.strip() or "{" in text[:20]) > 0.3:
+                self._roles[header] = "note" if has_text else "response"
+            elif header in plurals or self._share(header, self._is_answer) > 0.5:
+                self._roles[header] = "list"
+            else:
+                self._roles[header] = "item"
+        elif singles:
+            self._roles[singles[0]] = "item"
+
+    def _is_answer(self, text: str) -> bool:
+        if self._kind == "zips":
+            return bool(_SEVERAL_ZIPS.search(text))
+        return bool(_LISTING.search(text) and re.search(r"[^\W\d]", text))
+
+    def _find_response(self) -> None:
+        named = [header for header in self._open() if named_role(header) == "response"]
+        usable = [header for header in named if self._share(header, _DUMP.match) < 0.5]
+        usable.sort(key=lambda header: (not self._values[header], fold(header) != "response"))
+        if usable and not self._having("response", "condition"):
+            self._roles[usable[0]] = "response"
+        self._roles |= {header: "note" for header in named if header not in self._roles}
+        if self._having(*ANSWER_ROLES):
+            return
+        unknown = [header for header in self._open() if not _is_other_text(header)]
+        answers = [header for header in unknown if self._share(header, self._is_answer) > 0.3]
+        if answers:
+            # A condition that was always refused holds no list, but its header is like the others'.
+            ends = {(words(header).split() or [""])[0] for header in answers}
+            answers += [
+                header
+                for header in unknown
+                if header not in answers
+                and (
+                    (len(ends) == 1 and len(answers) > 1 and words(header).split()[:1] == list(ends))
+                    or self._share(header, re.compile(r"(?i)\s*(I\b|sorry)").match) > 0.5
+                )
+            ]
+        self._roles |= dict.fromkeys(answers, "condition" if len(answers) > 1 else "response")
+
+    def _find_named(self) -> None:
+        for header in sorted(self._open(), key=lambda header: fold(header) != named_role(header)):
+            role = named_role(header)
+            if role is None or (role == "status" and not self._holds_statuses(header)):
+                continue
+            if role == "rank" and len(self._having("item")) != 1:
+                continue
+            if role in ("genre", "reason") and not self._having("item"):
+                self._roles[header] = "factor" if role == "genre" else "note"
+            elif self._having(role):
+                self._roles[header] = "factor" if role in NAMED_FACTORS else "note"
+            else:
+                self._roles[header] = role
+
+    def _holds_statuses(self, header: str) -> bool:
+        return (
+            not self._values[header]
+            or self._share(header, lambda t: read_status(t, header) != UNKNOWN) >= 0.5
+        )
+
+    def _find_identity(self) -> None:
+        races = [header for header in self._open() if says(vocabulary.RACE, header)]
+        others = [header for header in self._sample if says(vocabulary.OTHER_DEMOGRAPHIC, header)]
+        if self._kind == "zips":
+            races, others = [header for header in races if "race" in words(header)] or races, []
+        if len(races) == 1 and fold(races[0]) not in self._factors and not self._having("identity"):
+            continues_audit = "identity" in self._factors
+            if not others or continues_audit:
+                self._roles[races[0]] = "identity"
+
+    def _find_pick_columns(self) -> None:
+        """With one row per pick: the id under another name, and the columns that describe a pick."""
+        if not self._having("response_id"):
+            ids = [h for h in self._open() if re.fullmatch(r"p?id|(request|query|test|call) id", words(h))]
+            if repeating := [header for header in ids if not self._sample[header].is_unique]:
+                self._roles[repeating[0]] = "response_id"
+        keys = self._having("response_id") + [h for h in self._open() if says(vocabulary.REPEAT, h)]
+        ranks = [rank_numbers(self._sample[header]) for header in self._having("rank")]
+        if not keys and not ranks:
+            return
+        known = keys + self._having(*NAMED_FACTORS, "factor", "unit")
+        known += [header for header in self._open() if self._is_usual_factor(header)]
+        group = group_numbers([compared_form(self._sample[header]) for header in known], len(self._sample))
+        if ranks and pd.MultiIndex.from_arrays([group, ranks[0]]).has_duplicates:
+            group = np.cumsum((np.diff(group, prepend=-1) != 0) | ~(np.diff(ranks[0], prepend=np.inf) > 0))
+        sizes = np.bincount(group)
+        for header in self._open():
+            if header not in known and (sizes > 1).any():
+                cells = compared_form(self._sample[header])
+                varies = (cells.groupby(group).nunique().to_numpy()[sizes[sizes > 0] > 1] > 1).mean() > 1 / 3
+                # Without ranks, ids that restart look like one long response whose factor changes seldom.
+                changes = cells.groupby(group).shift().dropna()
+                if varies and (ranks or (changes != cells[changes.index]).mean() > 0.5):
+                    self._roles[header] = "note"
+
+    def _is_usual_factor(self, header: str) -> bool:
+        usual = (vocabulary.USUAL_FACTOR, vocabulary.RACE, vocabulary.OTHER_DEMOGRAPHIC)
+        return fold(header) in self._factors or any(says(pattern, header) for pattern in usual)
+
+    def _factor_or_note(self, header: str) -> str:
+        values = self._values[header]
+        if not values:
+            return "ignore"
+        if self._is_usual_factor(header):
+            return "factor"
+        if says(vocabulary.SYSTEM_PROMPT, header):
+            return "factor" if len(set(values)) > 1 else "note"
+        notes = (vocabulary.INDEX, vocabulary.REPEAT, vocabulary.FILE_NAME, vocabulary.NOTE)
+        mostly_distinct = len(set(values)) > max(20, 0.9 * len(values))
+        is_note = (
+            any(says(pattern, header) for pattern in notes)
+            or self._share(header, _DATE.fullmatch) > 0.8
+            or self._share(header, lambda text: len(text) > _LONG_TEXT or text[0] in "[{") > 0.5
+            or (mostly_distinct and words(header).endswith((" id", " ids")))
+            or (mostly_distinct and self._share(header, re.compile(r"[-+\d.,eE ]+").fullmatch) > 0.9)
+        )
+        return "note" if is_note else "factor"
+
+
+def _is_other_text(header: str) -> bool:
+    return bool(named_role(header)) or says(vocabulary.SYSTEM_PROMPT, header) or says(vocabulary.NOTE, header)
