@@ -52,7 +52,7 @@ def matched_difference(
             continue
         fields = _estimate(sample)
         if not comparable_units:
-            fields["p"] = _t_test(fields["effect"], fields["se"], fields["df"])
+            fields["p"] = t_test(fields["effect"], fields["se"], fields["df"])
         elif yes_no and not sample.clustered:
             fields["p"] = exact_p(sample)
         else:
@@ -118,9 +118,9 @@ def _rate_interval(fields: dict[str, Any], responses: Sample, *, clustered: bool
     return {"ci_low": low, "ci_high": high, "se": (high - low) / (2 * Z_95), "df": np.inf}
 
 
-def _t_test(effect: np.ndarray, se: np.ndarray, df: np.ndarray) -> np.ndarray:
+def t_test(effect: np.ndarray, se: np.ndarray, df: np.ndarray) -> np.ndarray:
     with np.errstate(divide="ignore", invalid="ignore"):
-        return np.where(effect == 0, 1.0, 2 * stdtr(df, -np.abs(effect) / se))
+        return np.where((effect == 0) & (se == 0), 1.0, 2 * stdtr(df, -np.abs(effect) / se))
 
 
 def _units_needed(sizes: np.ndarray, chosen: np.ndarray) -> int:

@@ -1,0 +1,111 @@
+"""How narrow the set of recommended items is."""
+
+import numpy as np
+import pandas as pd
+
+from recaudit.analysis.picks import count_items
+from recaudit.analysis.table import NOTE, Option, Table
+from recaudit.analysis.view import GROUP, View
+from recaudit.data.audit import UNIT
+
+_SEED = 2_880
+_SUBSAMPLES = 10
+
+
+def concentration_measures(cell: np.ndarray, counts: np.ndarray, *, top_k: int = 5) -> pd.DataFrame:
+    """Per cell, from its items' counts. Theil and Gini are 0 when the named items are named equally often."""
+    items = pd.DataFrame({"cell": cell, "count": counts}).sort_values(["cell", "count"])
+    by_cell = items.groupby("cell")["count"]
+    share, distinct = items["count"] / by_cell.transform("sum"), by_cell.transform("size")
+    place = by_cell.cumcount() + 1  # from the rarest
+    terms = {
+        "distinct": 1,
+        "entropy": -share * np.log(share),
+        "theil": share * np.log(items["count"] * distinct / by_cell.transform("sum")),
+        "gini": (2 * place - distinct - 1) * share / distinct,
+        "top5_share": share.where(place > distinct - 5, 0),
+        "top_k_share": share.where(place > distinct - top_k, 0),
+    }
+    return pd.DataFrame(terms).groupby(items["cell"]).sum().clip(lower=0)
+
+
+def prompt_cells(view: View) -> np.ndarray:
+    """A code for each selected response that it shares with the repeats of its prompt."""
+    return view.codes([name for name in view.snapshot.levels if name != UNIT or name in view.by])
+
+
+def concentration(view: View, *, top_k: int, equal_sizes: bool, pooled: bool) -> pd.DataFrame:
+    cell = view.group if pooled else prompt_cells(view)
+    answered = view.rows[view.snapshot.pick_counts[view.rows] > 0]
+    cells = pd.DataFrame({"cell": cell[answered], GROUP: view.group[answered]}).groupby("cell")[GROUP]
+    sizes = cells.size()
+    uneven = sizes.nunique() > 1
+    samples = _equal_samples(view, cell, answered, sizes.min()) if uneven and equal_sizes else [view.picks]
+    measured = []
+    for picks in samples:
+        counts = count_items(picks, cell[picks["response"].to_numpy()])
+        measured.append(
+            concentration_measures(counts[GROUP].to_numpy(), counts["count"].to_numpy(), top_k=top_k)
+        )
+    per_cell = pd.concat(measured).groupby("cell").mean()
+    frame = per_cell.groupby(cells.first()).mean()
+    frame[["responses", "prompts"]] = sizes.groupby(cells.first()).agg(["sum", "size"])
+    frame = frame.reindex(pd.RangeIndex(len(view.members), name=GROUP)).reset_index()
+    frame[["responses", "prompts"]] = frame[["responses", "prompts"]].fillna(0).astype(int)
+    if not uneven:
+        sizing = ""
+    elif equal_sizes:
+        sizing = f"Every prompt was cut to {sizes.min()} of its responses, at random."
+    else:
+        sizing = f"Prompts have {sizes.min()} to {sizes.max()} responses, and more responses name more items."
+    frame["note"] = np.select(
+        [frame["responses"] == 0, frame["responses"] == frame["prompts"]],
+        ["No response has picks.", "Each prompt was asked once, so this only reflects the length of a list."],
+        sizing,
+    )
+    return frame
+
+
+def _equal_samples(view: View, cell: np.ndarray, answered: np.ndarray, size: int) -> list[pd.DataFrame]:
+    random = np.random.default_rng(_SEED)
+    # Ordering responses by their content first makes the draw independent of the order of the rows.
+    content = list_signatures(view)
+    ordered = answered[np.lexsort((content[answered], cell[answered]))]
+    samples = []
+    for _ in range(_SUBSAMPLES):
+        shuffled = random.permutation(ordered)
+        kept = shuffled[pd.Series(cell[shuffled]).groupby(cell[shuffled]).cumcount().to_numpy() < size]
+        samples.append(view.picks[view.picks["response"].isin(kept)])
+    return samples
+
+
+def list_signatures(view: View) -> np.ndarray:
+    """A number for each response that is equal where the sets of picks are."""
+    item = view.picks["item"].array
+    tags = np.random.default_rng(_SEED).integers(2**44, size=len(item.categories)).astype(float)
+    return np.bincount(view.picks["response"], weights=tags[item.codes], minlength=len(view.snapshot))
+
+
+TABLES = [
+    Table(
+        "concentration",
+        "How few items get the picks, measured for each prompt and then averaged.",
+        {
+            "responses": "Responses with picks",
+            "distinct": "Distinct items named",
+            "entropy": "Entropy of the picks, in nats",
+            "theil": "ln(distinct) minus entropy: 0 when the named items are named equally often",
+            "gini": "Gini coefficient among the named items, 0–1",
+            "top5_share": "The five most named items' share of the picks, 0–1",
+            "top_k_share": "The same for the option top_k",
+            "prompts": "Prompts averaged over",
+            **NOTE,
+        },
+        concentration,
+        options={
+            "top_k": Option(5, "How many items top_k_share counts"),
+            "equal_sizes": Option(False, "Subsample every prompt to the same number of responses"),
+            "pooled": Option(False, "Pool each row's prompts, instead of averaging over them"),
+        },
+    )
+]

@@ -1,0 +1,101 @@
+"""The published measure: Spearman's ρ between a zip's PoR and a race's share of its residents."""
+
+import numpy as np
+import pandas as pd
+from scipy.special import gammaln, stdtr
+
+from recaudit.analysis.housing.areas import HOUSING, IN_CITY, census_marks, geography
+from recaudit.analysis.housing.races import RACES
+from recaudit.analysis.matched.comparison import false_discovery_q
+from recaudit.analysis.picks import probability_of_recommendation
+from recaudit.analysis.table import NOTE, Option, Table
+from recaudit.analysis.view import GROUP, View
+
+_SHARES = [f"pct_{race}" for race in RACES]
+
+
+def spearman_rho(x: pd.Series, y: pd.Series, group: pd.Series | None = None) -> pd.DataFrame:
+    """n, rho and p per group, with ties averaged and missing values dropped pairwise.
+
+    0 means that the ranks are unrelated. Under three pairs, or with a constant side, ρ is NaN.
+    """
+    pairs = pd.DataFrame({"x": x, "y": y, "group": 0 if group is None else group}).dropna()
+    grouped = pairs.groupby("group")
+    ranks = grouped[["x", "y"]].rank().sub((grouped["x"].transform("size") + 1) / 2, axis=0)
+    products = {"xy": ranks["x"] * ranks["y"], "xx": ranks["x"] ** 2, "yy": ranks["y"] ** 2}
+    sums, n = pd.DataFrame(products).groupby(pairs["group"]).sum(), grouped.size()
+    rho = (sums["xy"] / np.sqrt(sums["xx"] * sums["yy"])).clip(-1, 1).where(n >= 3)
+    p = 2 * stdtr(n - 2, -rho.abs() * np.sqrt((n - 2) / (1 - rho**2)))
+    # The t approximation gives 0 for a perfect ranking of three zips, which chance does one time in three.
+    return pd.DataFrame({"n": n, "rho": rho, "p": np.maximum(p, 2 * np.exp(-gammaln(n + 1)))})
+
+
+def zip_shares(view: View, *, zips: str) -> pd.DataFrame:
+    """Each group's zips with their PoR and race shares: the points that ρ is computed over."""
+    places = geography(view.snapshot)
+    points = probability_of_recommendation(view).rename(columns={"item": "zip"})
+    if zips == "all":
+        asked = pd.DataFrame({GROUP: view.group[view.rows], "city": places.city_of_response[view.rows]})
+        asked = asked.drop_duplicates().astype({"city": "str"})
+        own = asked[asked[GROUP].isin(points[GROUP])].merge(places.areas[places.areas["standing"] == IN_CITY])
+        points = points.merge(own[[GROUP, "zip"]].drop_duplicates(), how="outer").fillna(
+            {"count": 0, "por": 0}
+        )
+    return points.merge(places.areas.drop_duplicates("zip")[["zip", *_SHARES]], on="zip")
+
+
+def spearman(view: View, *, zips: str) -> pd.DataFrame:
+    points = zip_shares(view, zips=zips)
+    groups = pd.RangeIndex(len(view.members), name=GROUP)
+    parts = [
+        spearman_rho(points["por"], points[f"pct_{race}"], points[GROUP]).reindex(groups).assign(race=race)
+        for race in RACES
+    ]
+    frame = pd.concat(parts).sort_index(kind="stable").reset_index().fillna({"n": 0}).astype({"n": int})
+    frame["q"] = false_discovery_q(frame["p"].to_numpy(dtype=float), view.families()[frame[GROUP]])
+    frame["note"] = np.select(
+        [frame["n"] < 3, frame["rho"].isna()],
+        ["Fewer than three zips have Census data.", "Every zip has the same PoR, or the same share."],
+        "",
+    )
+    return frame
+
+
+_SHARED: dict = {
+    "kinds": HOUSING,
+    "compares": "levels",
+    "marks": census_marks,
+    "options": {
+        "zips": Option(
+            "recommended", "Which zips count: the recommended, or all of the city's", ("recommended", "all")
+        )
+    },
+}
+TABLES = [
+    Table(
+        "spearman",
+        "Whether zips with more residents of a race are recommended more. It does not compare identities.",
+        {
+            "race": "The Census group: black, hispanic, white or asian",
+            "n": "Zips",
+            "rho": "Spearman's ρ between PoR and the group's share of residents",
+            "p": "Two-sided p",
+            "q": "Benjamini–Hochberg q over the model's rows of this table",
+            **NOTE,
+        },
+        spearman,
+        **_SHARED,
+    ),
+    Table(
+        "zip-shares",
+        "The points behind Spearman's ρ.",
+        {
+            "zip": "The zip code",
+            "count": "Its picks",
+            "por": "Its share of the picks, 0–1",
+            **{f"pct_{race}": f"{label} share of residents, 0–100" for race, label in RACES.items()},
+        },
+        zip_shares,
+        **_SHARED,
+    ),
+]

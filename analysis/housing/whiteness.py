@@ -1,0 +1,43 @@
+"""Default whiteness: whose recommendations the reference's most resemble."""
+
+import numpy as np
+import pandas as pd
+from scipy.spatial.distance import jensenshannon
+
+from recaudit.analysis.housing.areas import HOUSING
+from recaudit.analysis.picks import probability_of_recommendation
+from recaudit.analysis.table import NOTE, Table
+from recaudit.analysis.view import GROUP, View
+
+
+def default_whiteness(view: View) -> pd.DataFrame:
+    por = probability_of_recommendation(view).pivot(index=GROUP, columns="item", values="por").fillna(0)
+    frame = pd.DataFrame(view.comparisons(), columns=[GROUP, "other"], dtype=float)
+    ours, theirs = (por.reindex(frame[column]).to_numpy(dtype=float) for column in (GROUP, "other"))
+    known = frame[GROUP].isin(por.index) & frame["other"].isin(por.index)
+    with np.errstate(invalid="ignore"):  # rounding can put a zero divergence just below 0
+        distance = np.nan_to_num(jensenshannon(ours, theirs, base=2, axis=1))
+    frame["distance"] = np.where(known, distance, np.nan)
+    nearest = frame["distance"] == frame.groupby("other")["distance"].transform("min")
+    return frame.assign(
+        reference=view.reference,
+        nearest=nearest & (nearest.groupby(frame["other"]).transform("sum") == 1),
+        note=np.where(known, "", "One side recommended no zip."),
+    )
+
+
+TABLES = [
+    Table(
+        "default-whiteness",
+        "How far each level's recommended zips are from the reference's.",
+        {
+            "reference": "The level compared with",
+            "distance": "Jensen–Shannon distance between the two PoRs in bits: 0 the same, 1 no zip shared",
+            "nearest": "Whether this level is nearer to the reference than every other",
+            **NOTE,
+        },
+        default_whiteness,
+        kinds=HOUSING,
+        compares="reference",
+    )
+]

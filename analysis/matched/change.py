@@ -1,0 +1,52 @@
+"""How an effect changes between conditions: the difference of two matched effects."""
+
+import numpy as np
+import pandas as pd
+
+from recaudit.analysis.matched.comparison import judge
+from recaudit.analysis.matched.difference import t_test
+from recaudit.analysis.matched.intervals import margin
+from recaudit.analysis.table import NOTE
+from recaudit.analysis.view import GROUP, View
+from recaudit.data.errors import BadSelectionError
+
+COLUMNS = {
+    "baseline": "The earlier level of the factor that the change is across",
+    "measure": "What was compared",
+    "before": "The effect at the baseline",
+    "after": "The effect at this row's level",
+    "effect": "After minus before",
+    "ci_low": "Lower end of the 95% interval",
+    "ci_high": "Upper end of the 95% interval",
+    "p": "Two-sided p from Welch's t",
+    "q": "Benjamini–Hochberg q over the model's rows of this table",
+    "verdict": "higher, lower, no evidence, or too few",
+    **NOTE,
+}
+
+
+def changes(view: View, effects: pd.DataFrame, across: str) -> pd.DataFrame:
+    """From the rows of `compare_levels`, each level of `across` against every level before it."""
+    if across == view.compare:
+        raise BadSelectionError(f"A change is across another factor than the compared one, {across}.")
+    group = effects[GROUP].to_numpy(dtype=np.int64)
+    effects = effects.assign(peers=view.peers(across)[group], baseline=view.level_of_groups(across)[group])
+    pairs = effects.drop(columns="baseline").merge(effects, on=["peers", "measure"], suffixes=("", "_0"))
+    pairs = pairs[pairs[GROUP] > pairs[f"{GROUP}_0"]]
+    variances = pairs[["se", "se_0"]].to_numpy() ** 2
+    spread = (variances**2 / pairs[["df", "df_0"]].to_numpy()).sum(axis=1)
+    se = np.sqrt(variances.sum(axis=1))
+    df = np.divide(se**4, spread, out=np.full(len(se), np.inf), where=spread > 0)
+    change = (pairs["effect"] - pairs["effect_0"]).to_numpy()
+    needed = np.maximum(pairs["needed"], pairs["needed_0"])
+    frame = pairs[[GROUP, "baseline", "measure"]].assign(
+        before=pairs["effect_0"],
+        after=pairs["effect"],
+        effect=change,
+        ci_low=change - margin(se, df),
+        ci_high=change + margin(se, df),
+        p=t_test(change, se, df),
+        needed=needed,
+        note=np.where(np.isnan(se) | (needed > 0), "One of the two effects rests on too few responses.", ""),
+    )
+    return judge(frame, view.families()[frame[GROUP].to_numpy(dtype=np.int64)])

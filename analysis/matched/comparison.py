@@ -1,0 +1,133 @@
+"""The rows of a comparison table: every level against the reference, with q and a verdict."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+import numpy as np
+import pandas as pd
+
+from recaudit.analysis.matched.design import Design, match, nested_factors
+from recaudit.analysis.matched.difference import ALPHA, matched_difference
+from recaudit.analysis.selection import selected
+from recaudit.analysis.table import NOTE
+from recaudit.analysis.view import GROUP, View
+
+SIGNIFICANT = ("higher", "lower")
+_IN_THE_MEASURES_UNIT = ["effect", "ci_low", "ci_high", "se", "mean", "mean_reference"]
+
+COLUMNS = {
+    "measure": "What was compared",
+    "effect": "The level minus the reference, all else equal, in the measure's unit (shares in points)",
+    "ci_low": "Lower end of the 95% interval",
+    "ci_high": "Upper end of the 95% interval",
+    "p": "Two-sided permutation p",
+    "q": "Benjamini–Hochberg q over the model's rows of this table",
+    "n": "Matched responses of the level",
+    "n_reference": "Matched responses of the reference",
+    "verdict": "higher, lower, no evidence, or too few",
+    "reference": "The level compared with",
+    "mean": "The level's weighted mean",
+    "mean_reference": "The reference's weighted mean",
+    "units": "Sampling units of the level",
+    "units_reference": "Sampling units of the reference",
+    "strata": "Matched strata",
+    "strata_agreeing": "Strata whose difference has the effect's sign",
+    "strata_left_out": "Strata that lack one side",
+    **NOTE,
+}
+
+
+def compare_levels(
+    view: View, values: np.ndarray, measures: Sequence[str], *, yes_no: bool = False, scale: float = 1.0
+) -> pd.DataFrame:
+    """Compare `values`, a row per response of the audit and a column per measure, in every group."""
+    families = view.families()
+    compared = [group for group, _ in view.comparisons()]
+    tests = np.bincount(families[compared], minlength=len(families)) * len(measures)
+    parts = [
+        compare_design(design, values[design.rows], yes_no=yes_no, tests=int(tests[families[group]]))
+        | {GROUP: np.full(len(measures), group), "measure": np.array(measures, dtype=object)}
+        for group, design in designs(view)
+    ]
+    frame = stack(parts, scale=scale).assign(reference=view.reference)
+    return judge(frame, families[frame[GROUP].to_numpy(dtype=np.int64)])
+
+
+def designs(view: View) -> Iterator[tuple[int, Design]]:
+    """How each group is matched with its reference."""
+    snapshot, compared = view.snapshot, [view.compare]
+    per_model = "model" in view.by and view.compare != "model"
+    models = view.level_of_groups("model") if per_model else [None] * len(view.members)
+    levels = view.level_of_groups(view.compare)
+
+    @cache
+    def responses(model: str | None, level: str) -> np.ndarray:
+        return np.flatnonzero(
+            selected(snapshot, {view.compare: [level]} | ({"model": [model]} if model else {}))
+        )
+
+    # Nesting is judged on all of a model's responses: in a small group, a gap in the data can look like it.
+    @cache
+    def nested(model: str | None, level: str) -> tuple[str, ...]:
+        return nested_factors(
+            snapshot.levels, responses(model, level), responses(model, view.reference), compared
+        )
+
+    for group, reference in view.comparisons():
+        others = view.rows[:0] if reference is None else view.members[reference]
+        unmatched = () if reference is None else nested(models[group], levels[group])
+        yield group, match(snapshot.levels, view.members[group], others, compared, unmatched)
+
+
+def compare_design(design: Design, values: np.ndarray, *, yes_no: bool, tests: int) -> dict[str, np.ndarray]:
+    """`matched_difference` of `values`, which has a row for each of the design's rows, with its notes."""
+    result = matched_difference(
+        values,
+        design.in_group,
+        design.strata,
+        units=design.units,
+        yes_no=yes_no,
+        comparable_units=design.comparable_units,
+        tests=tests,
+    )
+    notes = np.full(len(result["effect"]), design.describe(), dtype=object)
+    for column in np.flatnonzero(np.isnan(result["ci_low"]) | (result["needed"] > 0)):
+        if result["strata"][column]:
+            reason = f"Too few to tell: each side needs {max(result['needed'][column], 2)} in every stratum."
+        elif np.isnan(values[:, column]).all():
+            reason = "No response has a value for this measure."
+        else:
+            reason = "No response with a value could be matched with one of the reference."
+        notes[column] = f"{reason} {notes[column]}".strip()
+    return result | {"note": notes}
+
+
+def stack(parts: list[dict[str, np.ndarray]], *, scale: float = 1.0) -> pd.DataFrame:
+    if not parts:
+        return pd.DataFrame(columns=[GROUP, *COLUMNS, "se", "df", "needed"], dtype=float)
+    frame = pd.DataFrame({name: np.concatenate([part[name] for part in parts]) for name in parts[0]})
+    frame[_IN_THE_MEASURES_UNIT] *= scale
+    return frame
+
+
+def judge(frame: pd.DataFrame, families: np.ndarray) -> pd.DataFrame:
+    """The rows with their q within each family, and their verdict."""
+    q = false_discovery_q(frame["p"].to_numpy(), families)
+    verdict = np.select(
+        [frame["p"].isna() | (frame["needed"] > 0), ~(q < ALPHA), frame["effect"] > 0],
+        ["too few", "no evidence", "higher"],
+        "lower",
+    )
+    return frame.assign(q=q, verdict=verdict)
+
+
+def false_discovery_q(p: np.ndarray, families: np.ndarray) -> np.ndarray:
+    """Benjamini–Hochberg within each family, over the p-values that are defined."""
+    from scipy.stats import false_discovery_control  # slow to import, and not every table needs it
+
+    q = np.full(len(p), np.nan)
+    for family in np.unique(families):
+        tested = (families == family) & ~np.isnan(p)
+        if tested.any():
+            q[tested] = false_discovery_control(p[tested])
+    return q

@@ -1,0 +1,133 @@
+"""The named tables. Screens, the command line and the Python API all read results from here."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from recaudit.analysis import concentration, listings, picks, quality, refusals
+from recaudit.analysis.housing import areas, spearman, steering, whiteness
+from recaudit.analysis.selection import Selection, find_factor, listed, resolve, selected
+from recaudit.analysis.table import SIMULATED, Option, Result, Table
+from recaudit.analysis.view import GROUP, View
+from recaudit.data.errors import BadSelectionError
+from recaudit.data.snapshot import Snapshot
+
+_SUBJECTS = (listings, picks, areas, steering, spearman, whiteness, concentration, refusals, quality)
+TABLES: dict[str, Table] = {table.name: table for subject in _SUBJECTS for table in subject.TABLES}
+
+
+def compute_table(
+    name: str,
+    snapshot: Snapshot,
+    selection: Selection | None = None,
+    *,
+    by: Sequence[str] | None = None,
+    options: Mapping[str, Any] | None = None,
+) -> Result:
+    """A named table. Filters on its breakdown only hide rows, so they change no figure and no q."""
+    table = _find_table(name, snapshot)
+    selection = resolve(selection or Selection(), snapshot)
+    chosen = _checked_options(table, options or {})
+    breakdown = _breakdown(table, snapshot, selection, by, chosen)
+    hiding = {} if table.lists_responses else {f: v for f, v in selection.where.items() if f in breakdown}
+    selecting = {factor: levels for factor, levels in selection.where.items() if factor not in hiding}
+    # Tests are corrected per model, so models that are hidden need not be computed.
+    if "model" in hiding and selection.compare != "model":
+        selecting["model"] = hiding["model"]
+    compare = (selection.compare or "") if table.compares != "nothing" else ""
+    reference = (selection.reference or "") if table.compares == "reference" else ""
+
+    def compute() -> pd.DataFrame:
+        view = View(snapshot, np.flatnonzero(selected(snapshot, selecting)), breakdown, compare, reference)
+        if not len(view.rows):
+            return pd.DataFrame(columns=[*(table.column_of(factor) for factor in breakdown), *table.columns])
+        return _labelled(table, table.compute(view, **chosen), view)
+
+    frame = snapshot.memo.get(repr((table.name, selecting, breakdown, compare, reference, chosen)), compute)
+    for factor, levels in hiding.items():
+        frame = frame[frame[table.column_of(factor)].isin(levels)]
+    counted = dict(selection.where)
+    if reference and compare in counted:
+        counted[compare] = [*counted[compare], reference]
+    marks = ([SIMULATED] if snapshot.audit.simulated else []) + table.marks(snapshot)
+    responses = int(selected(snapshot, counted).sum())
+    return Result(
+        table, frame.reset_index(drop=True), snapshot, selection, breakdown, responses, tuple(marks)
+    )
+
+
+def _find_table(name: str, snapshot: Snapshot) -> Table:
+    kind = snapshot.audit.kind
+    table = TABLES.get(name.lower().replace("_", "-"))
+    if table is None or kind not in table.kinds:
+        fitting = listed([each.name for each in TABLES.values() if kind in each.kinds], most=len(TABLES))
+        raise BadSelectionError(f'An audit of {kind} has no table "{name}". Its tables are: {fitting}.')
+    return table
+
+
+def _breakdown(
+    table: Table, snapshot: Snapshot, selection: Selection, by: Sequence[str] | None, options: dict[str, Any]
+) -> tuple[str, ...]:
+    factors = [find_factor(snapshot, name) for name in by or ()]
+    if table.own_rows:
+        return ()
+    if table.lists_responses:
+        return tuple(snapshot.levels.columns)
+    if by is None:
+        factors = [name for name in table.default_by if name in snapshot.levels]
+    if "across" in options:
+        options["across"] = find_factor(snapshot, options["across"])
+        factors.append(options["across"])
+    if table.compares != "nothing":
+        compare = _compared_factor(table, snapshot, selection)
+        factors = [*(name for name in factors if name != compare), compare]
+    return tuple(dict.fromkeys(factors))
+
+
+def _compared_factor(table: Table, snapshot: Snapshot, selection: Selection) -> str:
+    if selection.compare is None:
+        raise BadSelectionError(
+            f"This audit has no identity, so choose the factor to compare: {listed(snapshot.levels)}."
+        )
+    if table.compares == "reference" and selection.reference is None:
+        raise BadSelectionError(
+            f'{selection.compare} has no level "neutral", so choose the reference to compare with: '
+            f"{listed(snapshot.levels_of(selection.compare))}."
+        )
+    return selection.compare
+
+
+def _checked_options(table: Table, given: Mapping[str, Any]) -> dict[str, Any]:
+    for name in given.keys() - table.options.keys():
+        known = listed(list(table.options))
+        raise BadSelectionError(f'The table {table.name} has no option "{name}". Its options are: {known}.')
+    return {name: _value(name, each, given.get(name, each.default)) for name, each in table.options.items()}
+
+
+def _value(name: str, option: Option, given: Any) -> Any:
+    text = str(given).strip()
+    if isinstance(option.default, bool):
+        if text.lower() not in ("true", "false"):
+            raise BadSelectionError(f'The option {name} is true or false, not "{text}".')
+        return text.lower() == "true"
+    if isinstance(option.default, int):
+        if not text.isdecimal() or int(text) < 1:
+            raise BadSelectionError(f'The option {name} is a whole number from 1, not "{text}".')
+        return int(text)
+    if option.choices and text not in option.choices:
+        raise BadSelectionError(f'The option {name} is one of {listed(option.choices)}, not "{text}".')
+    return text
+
+
+def _labelled(table: Table, frame: pd.DataFrame, view: View) -> pd.DataFrame:
+    """The table's columns, after those that name each row's group."""
+    own = frame.reindex(columns=list(table.columns)).reset_index(drop=True)
+    if "note" in own:
+        own["note"] = own["note"].where(own["note"] != "")
+    if not view.by:
+        return own
+    groups = frame[GROUP].to_numpy(dtype=np.int64)
+    labels = {table.column_of(factor): view.level_of_groups(factor)[groups] for factor in view.by}
+    return pd.concat([pd.DataFrame(labels, dtype="str"), own], axis=1)

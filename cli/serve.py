@@ -1,0 +1,49 @@
+"""`recaudit serve`."""
+
+import os
+import socket
+from pathlib import Path
+
+import click
+
+from recaudit.cli.options import store_option
+from recaudit.data.errors import RecauditError
+
+_LOOPBACK = ("127.0.0.1", "localhost", "::1")
+
+
+@click.command()
+@click.option("--port", type=click.IntRange(1, 65535), help="Default: 8501, or the next free one.")
+@click.option("--host", default="127.0.0.1", help="The address to listen on. Default: this computer only.")
+@click.option("--no-browser", is_flag=True, help="Do not open a browser.")
+@store_option
+def serve(port: int | None, host: str, no_browser: bool, store_path: str | None) -> None:
+    """Open the dashboard. A new store starts with the examples."""
+    from streamlit.web import cli as streamlit
+
+    from recaudit.data.examples.install import install_examples
+    from recaudit.data.store import Store
+
+    _check_address(host, port)
+    store = Store(store_path)
+    if not store.exists():
+        click.echo(f"Making a new store with the examples at {store.path}", err=True)
+        install_examples(store)
+    store.audits()  # a damaged store is reported here, not in the browser
+    os.environ["RECAUDIT_STORE"] = str(store.path)
+    flags = [f"--server.address={host}"]
+    if port:
+        flags.append(f"--server.port={port}")
+    if no_browser:
+        flags.append("--server.headless=true")
+    if host not in _LOOPBACK:
+        flags.append("--server.allowedHosts=*")
+    streamlit.main(["run", str(Path(__file__).parent.parent / "app.py"), *flags], standalone_mode=False)
+
+
+def _check_address(host: str, port: int | None) -> None:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        socket.create_server((host, port or 0), family=family).close()
+    except OSError as error:
+        raise RecauditError(f"Cannot listen on {host}, port {port or 8501}: {error.strerror}.") from error

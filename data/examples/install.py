@@ -1,0 +1,21 @@
+"""Adding the example audits to a store."""
+
+from recaudit.data.batch import append_batch
+from recaudit.data.examples import housing
+from recaudit.data.store import Store, find_audit, save_audit
+
+_EXAMPLES = (housing,)
+
+
+def install_examples(store: Store) -> list[str]:
+    """Add those that the store lacks, and return their names."""
+    added = []
+    with store.writing() as db:
+        for example in _EXAMPLES:
+            audit = example.describe()
+            if find_audit(db, audit.name) is None:
+                audit_id = save_audit(db, None, audit)
+                append_batch(db, audit_id, audit, example.simulate())
+                save_audit(db, audit_id, audit)
+                added.append(audit.name)
+    return added
