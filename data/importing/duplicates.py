@@ -18,6 +18,9 @@ from recaudit.data.importing.headers import FILE_NAME, INDEX, named_role, says
 from recaudit.data.items import item_key
 from recaudit.data.store import Connection
 
+# The low bits of a fingerprint stand for the prompt, and the others for all the rest.
+_PROMPT_BITS = 20
+
 
 @dataclass
 class Known:
@@ -28,8 +31,11 @@ class Known:
     fingerprints: np.ndarray
 
     @cached_property
-    def counts(self) -> pd.Series:
-        return pd.Series(self.fingerprints).value_counts()
+    def distinct(self) -> frozenset[int]:
+        return frozenset(self.fingerprints.tolist())
+
+    def shared_with(self, other: "Known") -> int:
+        return len(self.distinct & other.distinct)
 
 
 def fingerprints(
@@ -42,7 +48,7 @@ def fingerprints(
     total = np.zeros(len(responses), dtype=np.uint64)
     for name in levels:
         total += _hashes(name, levels[name], _city_form if name == "city" else _form)
-    for name in (PROMPT, UNIT, "raw"):
+    for name in (UNIT, "raw"):
         total += _hashes(name, responses[name], _form)
     for header in notes:
         if not _depends_on_file(header, notes[header]):
@@ -50,7 +56,7 @@ def fingerprints(
     content = _hashes("item", picks["item"], lambda item: item_key(item, kind))
     content += _hashes("reason", picks["reason"], _form) + picks["rank"].to_numpy(np.uint64)
     np.add.at(total, picks["response"].to_numpy(), pd.util.hash_array(content))
-    return total
+    return (total << _PROMPT_BITS) | (_hashes(PROMPT, responses[PROMPT], _form) >> (64 - _PROMPT_BITS))
 
 
 def stored_sources(db: Connection, audit_id: int) -> list[Known]:
@@ -110,35 +116,50 @@ def without_duplicates(
 
 def _new_responses(incoming: Known, known: list[Known]) -> tuple[np.ndarray, list[str]]:
     """Which responses are new, and the sources that the others repeat."""
-    prints, left = incoming.fingerprints, incoming.counts
-    related = [
-        source for source in known if len(source.counts) and source.counts.index.isin(left.index).any()
-    ]
+    prints = incoming.fingerprints
+    is_new = np.ones(len(prints), dtype=bool)
+    related = [source for source in known if incoming.shared_with(source)]
     for source in related:
-        if _within(left, source.counts) and (len(left) > 1 or len(prints) == len(source.fingerprints)):
-            return np.zeros(len(prints), dtype=bool), [source.name]
+        comparable = len(incoming.distinct) > 1 or len(prints) == len(source.fingerprints)
+        if comparable and _copies(prints, source.fingerprints).all():
+            return ~is_new, [source.name]
     parts = []
     for source in sorted(related, key=lambda source: -len(source.fingerprints)):
-        if _within(source.counts, left):
-            left = left - source.counts.reindex(left.index, fill_value=0)
+        copies = _copies(prints[is_new], source.fingerprints)
+        if copies.sum() == len(source.fingerprints):
+            is_new[is_new] = ~copies
             parts.append(source)
     # One answer given over and over may turn up in any file by chance.
-    if not any(len(part.counts) > 1 for part in parts) and (left.any() or len(left) == 1):
-        return np.ones(len(prints), dtype=bool), []
-    later_copies = pd.Series(prints).groupby(prints).cumcount(ascending=False).to_numpy()
-    return later_copies < left.reindex(prints).to_numpy(), [part.name for part in parts]
+    if any(len(part.distinct) > 1 for part in parts) or (len(incoming.distinct) > 1 and not is_new.any()):
+        return is_new, [part.name for part in parts]
+    return np.ones(len(prints), dtype=bool), []
 
 
-def _within(inner: pd.Series, outer: pd.Series) -> bool:
-    return len(inner) <= len(outer) and bool((inner <= outer.reindex(inner.index, fill_value=0)).all())
+def _copies(prints: np.ndarray, originals: np.ndarray) -> np.ndarray:
+    """Which of `prints` repeat one of `originals`, each of which is used once.
+
+    People tidy prompts when they merge files, so fewer than half of the copies may differ in their prompt.
+    """
+    mine, theirs = _numbered(prints), _numbered(originals)
+    copies, used = mine.isin(theirs), theirs.isin(mine)
+    reworded = _numbered(prints[~copies] >> _PROMPT_BITS).isin(_numbered(originals[~used] >> _PROMPT_BITS))
+    if reworded.sum() < copies.sum():
+        copies[~copies] = reworded
+    return copies
+
+
+def _numbered(prints: np.ndarray) -> pd.Index:
+    """The fingerprints made distinct: the second of a kind differs from the first."""
+    earlier = pd.Series(prints).groupby(prints).cumcount().to_numpy(np.uint64)
+    return pd.Index(pd.util.hash_array(prints) + earlier)
 
 
 def _overlaps(incoming: Known, known: list[Known]) -> list[str]:
     """An edited copy cannot be told from a second run of a steady model, so the user is asked to look."""
     notices = []
     for source in known:
-        shared = int(source.counts.index.isin(incoming.counts.index).sum())
-        if shared > 1 and 2 * shared >= min(len(source.counts), len(incoming.counts)):
+        shared = incoming.shared_with(source)
+        if shared > 1 and 2 * shared >= min(len(source.distinct), len(incoming.distinct)):
             alike = int(np.isin(incoming.fingerprints, source.fingerprints).sum())
             notices.append(
                 f'{incoming.name} shares {counted(alike, "response")} with "{source.name}", but neither '

@@ -67,9 +67,7 @@ def settle_references(audit: Audit, wanted: dict[str, str], levels: Levels) -> l
     for name, level in wanted.items():
         factor = find_spelling(name, factors)
         if factor is None:
-            raise BadSelectionError(
-                f'There is no factor "{name}" to give a reference, only {quoted(factors, 50)}.'
-            )
+            raise BadSelectionError(f'There is no factor "{name}". The factors are: {quoted(factors, 50)}.')
         known = sorted(levels[factor])
         found = find_spelling(level_text(level) or NOT_GIVEN, known)
         if found is None:

@@ -3,6 +3,7 @@
 import json
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TypeAlias
 
 import pandas as pd
 
@@ -56,7 +57,7 @@ class Upload:
     content: bytes = field(repr=False)
 
 
-Source = Path | Upload | pd.DataFrame
+Source: TypeAlias = Path | Upload | pd.DataFrame
 
 
 @dataclass

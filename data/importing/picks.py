@@ -12,6 +12,7 @@ from recaudit.data.audit import fold
 from recaudit.data.importing.cells import clean_text, level_text, map_distinct
 from recaudit.data.items import resolve_item
 from recaudit.data.parsing.parsed import Parsed, Pick
+from recaudit.data.parsing.response import parse_list, parse_response
 
 _TYPES = {
     "response": "int64",
@@ -70,8 +71,6 @@ def column_picks(
 
 
 def listed_picks(column: pd.Series, kind: str) -> pd.DataFrame:
-    from recaudit.data.parsing.response import parse_list
-
     parse = cache(lambda text: Parsed("ok", tuple(parse_list(text, kind))))
     texts = column.where(holds_item(column), "").tolist()
     return parsed_picks((i, parse(text)) for i, text in enumerate(texts) if text)
@@ -81,8 +80,6 @@ def parse_texts(
     responses: pd.DataFrame, kind: str, aliases: dict[str, str], progress: Callable[[float], None]
 ) -> dict[int, Parsed]:
     """What the raw text of each of these responses holds."""
-    from recaudit.data.parsing.response import parse_response
-
     parse = cache(lambda text, finish: parse_response(text, kind, finish=finish, names=aliases))
     parsed: dict[int, Parsed] = {}
     for i, text, finish in responses[["raw", "finish"]].itertuples():

@@ -44,7 +44,7 @@ def group_picks(
         starts_at_zero = (numbers[has_item] == 0).any()
         rows["rank"] = np.where(np.isnan(numbers) & ~has_item, 1, numbers + starts_at_zero)
         rows.loc[rows["rank"] == 0, "rank"] = 1
-        for i in np.flatnonzero(rows["rank"].isna()):
+        for i in rows.index[rows["rank"].isna()]:
             reasons[i] = f"the rank {quoted([cells[rank].iloc[i]])} is not a whole number from 1 up"
     else:
         rank = None

@@ -98,7 +98,7 @@ def _stack_conditions(table: Table, layout: Layout, factor: str) -> Layout:
             f'{table.name} already has a column "{factor}". Name the factor that its columns of responses '
             "stand for with --condition-factor NAME."
         )
-    stems = {parts[0] if (parts := split_number(header)) else None for header in levels}
+    stems = {found[0] if (found := split_number(header)) else None for header in levels}
     # "response 1" and "response 2" are repeats of one question, unless the user named a factor for them.
     are_repeats = (
         factor == "condition" and len(stems) == 1 and stems <= {"response", "answer", "run", "trial"}
