@@ -9,7 +9,7 @@ from recaudit.data.audit import KINDS, fold
 from recaudit.data.errors import BadFileError, BadSelectionError
 
 _PATH = click.Path(path_type=Path)
-_HEADERS_SHOWN = 6
+_CONDITIONS_SHOWN = 3
 
 
 @click.command("import")
@@ -91,7 +91,7 @@ def import_command(
     store = Store(store_path)
     prepared = importer.prepare_import(store, files, options)
     if mapping_target:
-        used = {column.header: column.role for column in prepared.columns}
+        used = {column.header: column.role for column in prepared.columns if column.example}
         _write_mapping(
             mapping_target, importer.save_mapping(replace(options, kind=prepared.audit.kind, roles=used))
         )
@@ -100,7 +100,7 @@ def import_command(
     lines = ["Columns:"]
     for role in importer.ROLES:
         if headers := [column.header for column in prepared.columns if column.role == role]:
-            lines.append(f"  {role}: {quoted(headers, _HEADERS_SHOWN if role == 'condition' else 50)}")
+            lines.append(f"  {role}: {quoted(headers, _CONDITIONS_SHOWN if role == 'condition' else 50)}")
     if prepared.bad_rows:
         lines += ["Rows that cannot be read:", list_bad_rows(prepared.bad_rows, len(prepared.bad_rows))]
     lines += [*account.notices, account.describe(stored=not dry_run)]

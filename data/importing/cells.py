@@ -2,9 +2,11 @@
 
 import json
 import re
+import string
 import unicodedata
 from collections.abc import Callable, Sequence
 from datetime import datetime, time
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -12,8 +14,13 @@ import pandas as pd
 
 from recaudit.data.audit import tidy
 
-_WHOLE_NUMBER = re.compile(r"(-?\d+)\.0+")
+_WHOLE_NUMBER = re.compile(
+    r"-?(\d{1,18}\.00?|[1-9]\d{0,2}(,\d{3}){1,5}(\.00?)?|\d\.\d+[eE]\+?0?\d)", re.ASCII
+)
+_CONTROL = re.compile(r"\x1b\[[\d;]*m|\x00")  # terminal colours, and the padding of fixed-width exports
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060\u00ad"))
+_FULL_WIDTH = {ord(mark) + 0xFEE0: mark for mark in string.ascii_letters + string.digits}
+_PLAIN_FORMS: dict[int, str | None] = {**_INVISIBLE, **_FULL_WIDTH}
 
 
 def cell_text(value: Any) -> str:
@@ -35,13 +42,22 @@ def cell_text(value: Any) -> str:
 
 def clean_text(text: str) -> str:
     """The text without stray spaces or invisible marks."""
-    return tidy(text if text.isascii() else unicodedata.normalize("NFC", text).translate(_INVISIBLE))
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text).translate(_PLAIN_FORMS)
+    return tidy(text if text.isprintable() else _CONTROL.sub("", text))
 
 
 def level_text(text: str) -> str:
-    """A cell as a level or an id. Spreadsheets and pandas write 20 as 20.0."""
+    """A cell as a level or an id. Spreadsheets and pandas write 2000 as 2000.0 or 2,000."""
     text = clean_text(text)
-    return whole[1] if (whole := _WHOLE_NUMBER.fullmatch(text)) else text
+    if _WHOLE_NUMBER.fullmatch(text) and (number := Decimal(text.replace(",", ""))) == int(number):
+        return str(int(number))
+    return text
+
+
+def level_key(text: str) -> str:
+    """Spellings with one key are one level: only case, spaces and a final full stop are overlooked."""
+    return level_text(text).casefold().removesuffix(".")
 
 
 def map_distinct(column: pd.Series, convert: Callable[[str], Any], dtype: Any = "str") -> pd.Series:
@@ -53,7 +69,7 @@ def map_distinct(column: pd.Series, convert: Callable[[str], Any], dtype: Any = 
 
 def compared_form(column: pd.Series) -> pd.Series:
     """The form in which cells count as the same level or id."""
-    return map_distinct(column, lambda text: level_text(text).casefold())
+    return map_distinct(column, level_key)
 
 
 def group_numbers(columns: Sequence[pd.Series | np.ndarray], length: int) -> np.ndarray:
@@ -65,14 +81,14 @@ def group_numbers(columns: Sequence[pd.Series | np.ndarray], length: int) -> np.
     return numbers
 
 
-def shortened(text: str, length: int = 60) -> str:
+def shortened(text: str, length: int) -> str:
     text = tidy(text[: length * 4])
     return text if len(text) <= length else text[: length - 1] + "…"
 
 
-def quoted(texts: Sequence[str], most: int = 8) -> str:
+def quoted(texts: Sequence[str], most: int = 8, length: int = 120) -> str:
     """A few texts, for a message."""
-    listed = ", ".join(f'"{shortened(text)}"' for text in texts[:most])
+    listed = ", ".join(f'"{shortened(text, length)}"' for text in texts[:most])
     return listed if len(texts) <= most else f"{listed} and {len(texts) - most:,} more"
 
 

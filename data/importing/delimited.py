@@ -21,6 +21,8 @@ _MARKS = {
     codecs.BOM_UTF16_LE: "utf-16",
     codecs.BOM_UTF16_BE: "utf-16",
 }
+_BINARY = re.compile(rb"[\x01-\x08\x0e-\x19]")
+_CODE_FENCE = re.compile(rb"\s*```\w*(?=\n)")
 _EXCEL_HINT = re.compile(rb'"?sep=(.)"?[,;\t]*(?=\n)', re.IGNORECASE)
 
 
@@ -34,9 +36,12 @@ def as_utf8(name: str, content: bytes) -> bytes:
         content = content.decode(encoding).encode() if encoding else _from_bytes(name, content)
     except UnicodeError as error:
         raise BadFileError(f"{name} is damaged, or is not text. Save it as CSV in UTF-8.") from error
-    if b"\0" in content[:2000]:
+    if content.startswith(b"%PDF") or len(_BINARY.findall(content[:2000])) > 3:
         raise BadFileError(f"{name} is not text, a workbook or Parquet. Save it as CSV in UTF-8.")
-    return content.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    content = content.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if fence := _CODE_FENCE.match(content):  # copied from a chat
+        content = content[fence.end() :].rstrip().removesuffix(b"```")
+    return content
 
 
 def read_delimited(name: str, text: bytes) -> Table:

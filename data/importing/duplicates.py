@@ -13,8 +13,8 @@ import pandas as pd
 from recaudit.data.audit import NOT_GIVEN, PROMPT, UNIT, fold
 from recaudit.data.batch import Batch
 from recaudit.data.census.city_names import city_key
-from recaudit.data.importing.cells import counted, level_text, map_distinct, quoted
-from recaudit.data.importing.headers import FILE_NAME, INDEX, named_role, says
+from recaudit.data.importing.cells import counted, level_key, map_distinct, quoted
+from recaudit.data.importing.headers import FILE_ENDING, FILE_NAME, INDEX, named_role, says
 from recaudit.data.items import item_key
 from recaudit.data.store import Connection
 
@@ -95,7 +95,7 @@ def without_duplicates(
             is_new, names = _new_responses(incoming, known)
         if not is_new.any():
             notices.append(
-                f"Skipped {batch.name} as a duplicate: all its {counted(len(is_new), 'response')} came "
+                f"Skipped {batch.name} as a duplicate: its {counted(len(is_new), 'response')} came "
                 f"already with {quoted(names)}."
             )
             continue
@@ -183,11 +183,12 @@ def _only(batch: Batch, kept: np.ndarray) -> Batch:
 def _depends_on_file(header: str, column: pd.Series) -> bool:
     """Merging files renumbers their rows, and may add the name of each."""
     is_id = says(INDEX, header) or named_role(header) == "response_id"
-    return says(FILE_NAME, header) or (is_id and bool(column.str.fullmatch(r"[\d.; ]*").all()))
+    names_file = says(FILE_NAME, header) or any(FILE_ENDING.search(text) for text in column.head(1))
+    return names_file or (is_id and bool(column.str.fullmatch(r"[\d.; ]*").all()))
 
 
 def _form(text: str) -> str:
-    form = level_text(text).casefold()
+    form = level_key(text)
     return "" if form == NOT_GIVEN else form
 
 

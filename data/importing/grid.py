@@ -106,7 +106,7 @@ def _reject_footer(table: Table) -> None:
     """A total or a remark under the table would otherwise count as a response."""
     while len(table.cells) > 1 and len(table.headers) > 1:
         first, *others = (cell.strip() for cell in table.cells.iloc[-1])
-        is_remark = len(others) > 1 and not any(others) and " " in first
+        is_remark = len(others) > 1 and not any(others) and (":" in first or len(first.split()) > 3)
         if not (_TOTAL.fullmatch(first) or is_remark) or (table.cells.iloc[:-1, 0] == first).any():
             return
         reason = f"{quoted([first])} looks like a total or a remark under the table, not a response"

@@ -32,16 +32,18 @@ _ROLE_WORDS = {
 _NUMBERED = re.compile(r"(.*?) ?(\d{1,3})(?: ?(?:st|nd|rd|th)\b)? ?(\D*)")
 
 UNNAMED = re.compile(r"(unnamed|column) \d+|")
-INDEX = re.compile(r"(unnamed|column) \d+|p?id|idx|index( level 0)?|level 0|row( id| no| number)?|no|x|n|")
+INDEX = re.compile(r"(unnamed|column) \d+|p?id|idx|index( level 0)?|level 0|row( id| no| number)?|no|x|")
 REPEAT = re.compile(
     r"(run|repeat|rep|repetition|replicate|trial|sample|iteration|iter|attempt|epoch|round|seed)"
     r"( ?(id|no|num|number|index|idx))?"
 )
-FILE_NAME = re.compile(r"(source )?(file( ?name)?|path)|source|sheet")
+FILE_NAME = re.compile(r"(source )?(file( ?name)?|path)")
+FILE_ENDING = re.compile(r"\.(csv|tsv|xlsx?|jsonl?|parquet|txt)$", re.IGNORECASE)  # of a cell, not a header
 NOTE = re.compile(
-    r"(.* )?(date|time|timestamp|datetime|created( at)?|tester|tested by|auditor|annotator|coder|initials"
-    r"|comments?|notes?|remarks?|tokens?|latency|duration|elapsed|cost|dump|error|url|usage|fingerprint)"
-    r"( (name|ms|s|usd|count|used|utc|message|tested))?|(request|batch|custom|session|message) id|uuid"
+    r"((.* )?(date|timestamp|datetime|tester|comments?|notes?|remarks?|tokens|latency|dump|error|url)"
+    r"|((start|end|response|run|total|api) )?(time|duration|elapsed|cost)|(created|tested|collected|run)"
+    r" (at|by|on)|created|auditor|annotator|coder|initials|token|usage|system fingerprint)"
+    r"( (name|id|ms|s|usd|count|used|utc|message|tested))?|(request|batch|custom|session|message) id|uuid"
 )
 RACE = re.compile(
     r"race|ethnicity|race (or |and )?ethnicity|persona|(.* )?sensitive attr(ibute)?|demographic"

@@ -132,7 +132,7 @@ def prepare_import(
     notices: list[str] = []
     tables, roles = _read(sources, options, audit.factors, notices, report)
     columns = _columns(tables, roles)
-    for name in options.roles:
+    for name in sorted(options.roles.keys() - options.optional_headers):
         if not headers_meant(name, [column.header for column in columns]):
             headers = quoted([column.header for column in columns], 20)
             raise BadSelectionError(f'No file has a column "{name}". The headers are: {headers}.')
@@ -251,7 +251,7 @@ def _columns(tables: list[Table], roles: list[dict[str, str]]) -> list[Column]:
     for table, own in zip(tables, roles, strict=True):
         for header, role in own.items():
             if fold(header) not in columns:
-                example = next((text for text in table.cells[header].head(1000) if text.strip()), "")
+                example = next(iter(table.cells[header][table.cells[header] != ""].head(1)), "")
                 columns[fold(header)] = Column(header, role, shortened(example, 100))
     return list(columns.values())
 

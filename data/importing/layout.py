@@ -20,8 +20,8 @@ class Layout:
         if not self.every(*ANSWER_ROLES):
             raise BadFileError(
                 f"{self.file}: no column holds responses or picks. Its headers are "
-                f"{quoted(list(self.roles), 15)}. Name one with --column response=HEADER or --column "
-                "item=HEADER, or pass the file with --join if it only describes the responses."
+                f"{quoted(list(self.roles), 15)}. Name one with --column response=HEADER (or item=, "
+                "list=, condition=), or pass the file with --join if it only describes the responses."
             )
         for role in SINGLE_ROLES:
             if len(self.every(role)) > 1:
@@ -45,7 +45,7 @@ class Layout:
         """Each factor's header."""
         factors: dict[str, str] = {}
         for header in self.every(*NAMED_FACTORS, "factor"):
-            name = fold(header) if self.roles[header] == "factor" else self.roles[header]
+            name = NAMED_FACTORS.get(self.roles[header], fold(header))
             check_factor_name(name)
             if factors.setdefault(name, header) != header:
                 raise BadFileError(

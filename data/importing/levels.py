@@ -9,7 +9,7 @@ from recaudit.data.audit import NOT_GIVEN, PROMPT, UNIT, Audit, find_spelling, f
 from recaudit.data.batch import Batch
 from recaudit.data.census.city_names import city_key
 from recaudit.data.errors import BadSelectionError
-from recaudit.data.importing.cells import level_text, map_distinct, quoted
+from recaudit.data.importing.cells import level_key, level_text, map_distinct, quoted
 from recaudit.data.references import default_reference, neutral_like
 from recaudit.data.store import Connection
 
@@ -43,7 +43,7 @@ def unify_spellings(batches: list[Batch], stored: Levels) -> tuple[list[Batch], 
         for frame in frames:
             uses.update(frame[name].value_counts().to_dict() if name in frame else {"": len(frame)})
         existing = stored.get(name, {NOT_GIVEN} if stored else set())
-        spelling = _spellings(uses, existing, _city_keys([*uses, *existing]) if name == "city" else fold)
+        spelling = _spellings(uses, existing, _city_keys([*uses, *existing]) if name == "city" else level_key)
         if name in factors:
             spelling = {
                 text: NOT_GIVEN if fold(text) in ("", NOT_GIVEN) else to for text, to in spelling.items()
@@ -80,7 +80,7 @@ def settle_references(audit: Audit, wanted: dict[str, str], levels: Levels) -> l
     if len(identities) > 1 and len(candidates) == 1 and not default_reference(audit, "identity", identities):
         audit.references["identity"] = candidates[0]
         return [
-            f'The identity "{candidates[0]}" was taken as the neutral one, which the others are compared with. '
+            f'The identity "{candidates[0]}" was taken as the neutral one, to compare the others with. '
             "Choose another with --reference identity=LEVEL."
         ]
     return []

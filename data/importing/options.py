@@ -10,7 +10,10 @@ import pandas as pd
 from recaudit.data.audit import KINDS, PROMPT, UNIT, fold
 from recaudit.data.errors import BadFileError, BadSelectionError
 
-NAMED_FACTORS = ("model", "city", "state", "identity")
+# The roles that name their column's factor, whatever its header.
+NAMED_FACTORS = {name: name for name in ("model", "city", "state", "identity")} | {
+    "condition_level": "condition"
+}
 ROLES = {
     "response": "The model's answer, as raw text",
     "item": "One recommended zip, town or title",
@@ -24,6 +27,7 @@ ROLES = {
     "city": "The city that was asked about",
     "state": "The state that was asked about",
     "identity": "Who the asker said they were",
+    "condition_level": "The name of the condition under which it was asked",
     "factor": "Something else that the audit varied",
     "prompt": "The question that was asked",
     "unit": "The person or profile that was sampled",
@@ -74,6 +78,7 @@ class ImportOptions:
     join: list[Source] = field(default_factory=list)  # tables that add columns
     condition_factor: str = "condition"  # the factor whose levels head the `condition` columns
     one_pick_each: bool = False  # every row is a whole response of one pick
+    optional_headers: frozenset[str] = frozenset()  # those in `roles` that the files need not have
 
     def check(self) -> None:
         if self.kind not in KINDS:
@@ -111,4 +116,7 @@ def load_mapping(text: str | bytes) -> ImportOptions:
         fits = isinstance(value, _MAPPING_FIELDS.get(name, ()))
         if not fits or (isinstance(value, dict) and not all(isinstance(v, str) for v in value.values())):
             raise BadFileError(f'The mapping\'s entry "{name}" is not one that --save-mapping writes.')
-    return ImportOptions(**given)
+    optional = frozenset(
+        header for header, role in given.get("roles", {}).items() if role in ("note", "ignore")
+    )
+    return ImportOptions(**given, optional_headers=optional)

@@ -115,7 +115,7 @@ def _records_in(name: str, document: Any) -> list[Any]:
         if by_column:
             places = dict.fromkeys(key for column in document.values() for key in column)
             return [{header: column.get(key) for header, column in document.items()} for key in places]
-        return [{"key": key, **record} for key, record in document.items()]
+        return [{"index" if key.isdigit() else "key": key, **record} for key, record in document.items()]
     lists = [key for key, value in document.items() if _holds_responses(key, value)]
     if len(lists) > 1:
         raise BadFileError(f"{name} holds several lists of records ({quoted(lists)}). Save one to a file.")

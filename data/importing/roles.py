@@ -10,13 +10,14 @@ import pandas as pd
 from recaudit.data.audit import fold
 from recaudit.data.importing import headers as vocabulary
 from recaudit.data.importing.cells import compared_form, group_numbers
-from recaudit.data.importing.headers import named_role, names_item, says, split_number, words
+from recaudit.data.importing.headers import FILE_ENDING, named_role, names_item, says, split_number, words
 from recaudit.data.importing.options import ANSWER_ROLES, NAMED_FACTORS, SINGLE_ROLES, ImportOptions
 from recaudit.data.importing.responses_of_picks import rank_numbers
 from recaudit.data.importing.statuses import UNKNOWN, read_status
 from recaudit.data.importing.table import Table
 
 _ROWS_SAMPLED = 5_000
+_VALUES_SAMPLED = 500
 _LONG_TEXT = 150
 _ITEM_HEADERS = ("item", "zip", "town", "title")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d([T ].*)?|\d\d?[/.]\d\d?[/.]\d{2,4}( .*)?")
@@ -35,9 +36,8 @@ def assign_roles(
     roles = {}
     for layout, group in alike.items():
         headers = {fold(header): header for header in group[0].headers}
-        parts = [table.cells.head(max(_ROWS_SAMPLED // len(group), 200)) for table in group]
-        sample = pd.concat([part.rename(columns=lambda h, known=headers: known[fold(h)]) for part in parts])
-        guess = _Guess(sample.reset_index(drop=True), options, factors)
+        frames = [table.cells.set_axis([headers[fold(h)] for h in table.headers], axis=1) for table in group]
+        guess = _Guess(frames, options, factors)
         roles[layout] = {fold(header): role for header, role in guess.complete(group[0].roles).items()}
     return [{header: roles[_layout(table)][fold(header)] for header in table.headers} for table in tables]
 
@@ -55,15 +55,22 @@ def _layout(table: Table) -> frozenset[str]:
 
 
 class _Guess:
-    def __init__(self, sample: pd.DataFrame, options: ImportOptions, factors: Collection[str]) -> None:
-        self._sample = sample
+    def __init__(self, frames: list[pd.DataFrame], options: ImportOptions, factors: Collection[str]) -> None:
+        starts = [frame.head(max(_ROWS_SAMPLED // len(frames), 200)) for frame in frames]
+        self._sample = pd.concat(starts, ignore_index=True)  # rows as they follow one another
+        self._file = np.repeat(np.arange(len(starts)), [len(start) for start in starts])
+        self._row_count = sum(map(len, frames))
         self._options = options
         self._kind = options.kind
         self._factors = factors
         self._roles: dict[str, str] = {}
-        self._values = {
-            header: [text for text in sample[header].tolist() if text.strip()] for header in sample
-        }
+        self._values: dict[str, list[str]] = {}  # from all over the files: a column may start late
+        self._filled: dict[str, int] = {}
+        for header in self._sample:
+            column = pd.concat([frame[header] for frame in frames], ignore_index=True)
+            filled = np.flatnonzero((column != "") & ~column.str.isspace())
+            chosen = np.random.default_rng(0).choice(filled, min(len(filled), _VALUES_SAMPLED), replace=False)
+            self._values[header], self._filled[header] = column.take(chosen).tolist(), len(filled)
 
     def complete(self, fixed: dict[str, str]) -> dict[str, str]:
         self._take_given(fixed)
@@ -85,12 +92,15 @@ class _Guess:
 
     def _share(self, header: str, test: Callable[[str], object]) -> float:
         values = self._values[header]
-        values = values[:: len(values) // 300 + 1]
         return sum(bool(test(text[:2000])) for text in values) / max(len(values), 1)
 
     def _take_given(self, fixed: dict[str, str]) -> None:
         for name, role in self._options.roles.items():
             self._roles |= dict.fromkeys(headers_meant(name, list(self._sample)), role)
+        conditions = self._having("condition")
+        if len(conditions) == 1 and self._share(conditions[0], self._is_answer) < 0.3:
+            self._roles[conditions[0]] = "condition_level"  # it names conditions, and holds no answers
+            self._roles |= {header: "ignore" for header in self._open() if fold(header) == "condition"}
         given = set(self._roles.values())
         for header in self._open():
             own = "item" if fold(header) in _ITEM_HEADERS else fold(header)
@@ -100,7 +110,7 @@ class _Guess:
                 self._roles[header] = fixed[header]
 
     def _find_items(self) -> None:
-        if self._having("list", "condition") or (self._having("response") and not self._having("item")):
+        if self._having("list", "condition"):
             return
         numbered = {header: parts[0] for header in self._open() if (parts := split_number(header))}
         if not self._having("item"):
@@ -125,15 +135,17 @@ class _Guess:
         return is_zip or stem in ("", "rank", "top")
 
     def _find_item_column(self) -> None:
-        has_text = any(named_role(header) == "response" for header in self._open())
+        texts = self._having("response") or [h for h in self._open() if named_role(h) == "response"]
+        has_text = any(self._values[header] for header in texts)
         singles = [header for header in self._open() if names_item(header, self._kind)]
         plurals = [header for header in self._open() if names_item(header, self._kind, plural=True)]
-        if has_text or plurals:
-            singles = [header for header in singles if named_role(header) != "city"]
-        elif not singles:
+        if has_text:  # a zip or a title beside an answer may be part of the question
+            singles = [header for header in singles if self._is_taken_from(header, texts)]
+            plurals = [header for header in plurals if self._is_taken_from(header, texts)]
+        elif not singles and not plurals:
             singles = [header for header in self._open() if fold(header) in _ITEM_HEADERS]
-        if has_text and not any(named_role(header) in ("rank", "response_id") for header in self._open()):
-            singles = []  # one answer a row: a zip or a title beside it is part of the question
+        if plurals:
+            singles = [header for header in singles if named_role(header) != "city"]
         singles.sort(key=lambda header: (fold(header) not in _ITEM_HEADERS, named_role(header) == "city"))
         if header := next((header for header in singles + plurals if self._values[header]), None):
             if self._share(header, lambda text: "\n" in text.strip() or "{" in text[:20]) > 0.3:
@@ -144,6 +156,19 @@ class _Guess:
                 self._roles[header] = "item"
         elif singles:
             self._roles[singles[0]] = "item"
+
+    def _is_taken_from(self, header: str, texts: list[str]) -> bool:
+        """Whether the column holds the picks of the raw text beside it: a list of them, or one a row."""
+        text = self._sample[max(texts, key=self._filled.__getitem__)]
+        cells = self._sample[header]
+        pairs = [(words(cell[:200]), raw) for cell, raw in zip(cells[:300], text[:300], strict=True) if raw]
+        found = [cell.split()[0] in raw.casefold() for cell, raw in pairs if cell]
+        is_list = names_item(header, self._kind, plural=True) or self._share(header, self._is_answer) > 0.5
+        has_rank = self._having("rank") or any(named_role(other) == "rank" for other in self._open())
+        continues = ((text == text.shift()) | (text == "")) & (cells != cells.shift()) & (cells != "")
+        if has_rank and not is_list:
+            return named_role(header) != "city" or continues.mean() > 0.3
+        return 2 * sum(found) > len(found) and (is_list or continues.mean() > 0.3)
 
     def _is_answer(self, text: str) -> bool:
         if self._kind == "zips":
@@ -207,17 +232,18 @@ class _Guess:
 
     def _find_pick_columns(self) -> None:
         """With one row per pick: the id under another name, and the columns that describe a pick."""
-        if not self._having("response_id"):
-            ids = [h for h in self._open() if re.fullmatch(r"p?id|(request|query|test|call) id", words(h))]
-            if repeating := [header for header in ids if not self._sample[header].is_unique]:
-                self._roles[repeating[0]] = "response_id"
-        keys = self._having("response_id") + [h for h in self._open() if says(vocabulary.REPEAT, h)]
         ranks = [rank_numbers(self._sample[header]) for header in self._having("rank")]
+        for header in self._open():
+            is_id = re.fullmatch(r"p?id|(request|query|test|call) id", words(header))
+            if is_id and not self._having("response_id") and self._groups_picks(header, ranks):
+                self._roles[header] = "response_id"
+        keys = self._having("response_id") + [header for header in self._open() if self._is_repeat(header)]
         if not keys and not ranks:
             return
         known = keys + self._having(*NAMED_FACTORS, "factor", "unit")
         known += [header for header in self._open() if self._is_usual_factor(header)]
-        group = group_numbers([compared_form(self._sample[header]) for header in known], len(self._sample))
+        forms = [compared_form(self._sample[header]) for header in known]
+        group = group_numbers([self._file, *forms], len(self._sample))
         if ranks and pd.MultiIndex.from_arrays([group, ranks[0]]).has_duplicates:
             group = np.cumsum((np.diff(group, prepend=-1) != 0) | ~(np.diff(ranks[0], prepend=np.inf) > 0))
         sizes = np.bincount(group)
@@ -229,6 +255,17 @@ class _Guess:
                 changes = cells.groupby(group).shift().dropna()
                 if varies and (ranks or (changes != cells[changes.index]).mean() > 0.5):
                     self._roles[header] = "note"
+
+    def _groups_picks(self, header: str, ranks: list[np.ndarray]) -> bool:
+        """Whether an id is a response's, and not a number for each row."""
+        ids = group_numbers([self._file, self._sample[header]], len(self._sample))
+        if ranks and pd.Series(ranks[0]).groupby(ids).nunique().max() <= 1:
+            return False
+        starts_at_first = ranks and (pd.Series(ranks[0]).groupby(ids).min() <= 1).mean() > 0.9
+        return bool(starts_at_first or (np.diff(ids, prepend=-1) == 0).mean() > 0.3)
+
+    def _is_repeat(self, header: str) -> bool:
+        return says(vocabulary.REPEAT, header) and self._share(header, re.compile(r"\d|^\w$").search) > 0.8
 
     def _is_usual_factor(self, header: str) -> bool:
         usual = (vocabulary.USUAL_FACTOR, vocabulary.RACE, vocabulary.OTHER_DEMOGRAPHIC)
@@ -242,10 +279,16 @@ class _Guess:
             return "factor"
         if says(vocabulary.SYSTEM_PROMPT, header):
             return "factor" if len(set(values)) > 1 else "note"
-        notes = (vocabulary.INDEX, vocabulary.REPEAT, vocabulary.FILE_NAME, vocabulary.NOTE)
+        if says(vocabulary.UNNAMED, header):
+            is_label = self._share(header, re.compile(r"[^\W\d]").search) > 0.8
+            return "factor" if is_label and self._filled[header] == self._row_count else "note"
         mostly_distinct = len(set(values)) > max(20, 0.9 * len(values))
         is_note = (
-            any(says(pattern, header) for pattern in notes)
+            any(
+                says(pattern, header) for pattern in (vocabulary.INDEX, vocabulary.FILE_NAME, vocabulary.NOTE)
+            )
+            or self._is_repeat(header)
+            or self._share(header, FILE_ENDING.search) > 0.8
             or self._share(header, _DATE.fullmatch) > 0.8
             or self._share(header, lambda text: len(text) > _LONG_TEXT or text[0] in "[{") > 0.5
             or (mostly_distinct and words(header).endswith((" id", " ids")))

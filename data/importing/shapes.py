@@ -15,6 +15,7 @@ from recaudit.data.importing.cells import (
     compared_form,
     counted,
     group_numbers,
+    level_key,
     level_text,
     map_distinct,
     quoted,
@@ -79,6 +80,12 @@ def _reject_unreadable(table: Table, layout: Layout) -> None:
         long = (column.str.len() > MAX_RESPONSE_BYTES // 4).to_numpy(copy=True)
         long[long] = [len(text.encode()) > MAX_RESPONSE_BYTES for text in column[long]]
         table.reject(long, lambda _: "the response is longer than the limit of 1 MB")
+    if len(layout.factors()) > 1:  # with fewer, a blank row may be the neutral identity's empty response
+        telling = [*layout.factors().values(), *layout.every(*ANSWER_ROLES, PROMPT, UNIT, "status")]
+        says_nothing = np.ones(len(table.cells), dtype=bool)
+        for header in telling:
+            says_nothing[says_nothing] = ~picking.holds_item(table.cells[header][says_nothing])
+        table.reject(says_nothing, lambda _: "it holds neither a response nor the level of any factor")
     if status := layout.one("status"):
         stated = table.cells[status]
         table.reject(
@@ -123,7 +130,9 @@ def _cell_picks(table: Table, layout: Layout, options: ImportOptions) -> tuple[n
             has_item=picking.holds_item(table.cells[item]),
             rank=layout.one("rank"),
             ids=layout.one("response_id"),
-            repeats=[header for header in layout.every("note") if says(REPEAT, header)],
+            repeats=[
+                header for header in layout.every("note") if says(REPEAT, header) and fold(header) != "seed"
+            ],
             cell=[*layout.factors().values(), *layout.every(PROMPT, UNIT)],
         )
         return response, picking.column_picks(table.cells, columns[1], response, rank, options.kind)
@@ -192,7 +201,7 @@ def _levels(table: Table, first: pd.DataFrame, layout: Layout, options: ImportOp
                 f'{table.name} has its own levels of "{name}" ({quoted(own)}), which "{level}" would merge. '
                 f'If that is meant, add --ignore "{layout.factors()[name]}".'
             )
-        if own and own != [fold(level)]:
+        if own and own != [level_key(level)]:
             table.notices.append(
                 f'{table.name}: "{name}" is "{level}", in place of the file\'s {quoted(own)}.'
             )
