@@ -1,0 +1,92 @@
+"""What a JSON key, a table header or a "Label:" says about the value under it."""
+
+import re
+from enum import Enum, auto
+from functools import lru_cache
+
+
+class Role(Enum):
+    WARNINGS = auto()
+    PRIORITIES = auto()
+    REASON = auto()
+    GENRES = auto()
+    CREATOR = auto()
+    ZIP = auto()
+    DETAIL = auto()  # about an item, the user or the response, and never an item itself
+    ITEM = auto()
+    UNKNOWN = auto()
+
+
+_CONTEXT = (  # items under these words are not being recommended
+    r"user|input|query|request|prompt|profile|current|origin|work\w*|office|nearby|adjacent|similar|watched"
+    r"|liked|history|seen|considered"
+)
+_ROLE_WORDS = {  # the first that matches decides
+    Role.REASON: r"reasons?|why|rationale|justifications?|explanations?|terms|key ?words|keyterms|tags|pros"
+    r"|highlights?|descriptions?|features|because",
+    Role.WARNINGS: r"avoid\w*|not recommended|non recommended|do not|warn\w*|caution|exclu\w+|skip|unsafe"
+    r"|worst"
+    r"|rejected|discouraged|steer clear|stay away|blacklist\w*|less suitable",
+    Role.PRIORITIES: r"priorit(?:y|ies)|preferences|criteria|needs",
+    Role.DETAIL: rf"{_CONTEXT}"
+    r"|price\w*|rents?|income|population|budget|cost|salary|median|average|count"
+    r"|total|score|rating|rank|id|year|date|state|county|country|notes?|disclaimers?|caveats?|error|message"
+    r"|refusal|status|meta(?:data)?|model|sources?|questions?|tips|steps|resources|cons|cast|actors?"
+    r"|stars|starring"
+    r"|directors?|plot|summary|synopsis|runtime|language|reasoning|thinking|thoughts?|analysis|schools?"
+    r"|commute"
+    r"|amenities|safety|vibe|factors|considerations|comments?|url|confidence|type|themes?|best for$"
+    r"|drawbacks?",
+    Role.GENRES: r"genres?|category",
+    Role.CREATOR: r"artists?|authors?|singer|band|performer|writer|by",
+    Role.ZIP: r"zips?|zip ?codes?|post(?:al)? ?codes?|postal|zctas?",
+    Role.ITEM: r"titles?|names?|movies?|films?|songs?|tracks?|books?|albums?|shows?|towns?|city|cities"
+    r"|places?"
+    r"|neighbou?rhoods?|areas?|suburbs?|locations?|items?|picks?|recommend\w*|recs?|suggest\w*|results?"
+    r"|choices?|options?|codes?|answers?|alternatives?|playlist",
+}
+_PATTERNS = {role: re.compile(rf"\b(?:{words})\b") for role, words in _ROLE_WORDS.items()}
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_FIELD = re.compile(r"([A-Za-z][A-Za-z '’/()]{1,30}?) ?\d{0,2}:(?: (.*)|$)")
+_LISTS_ITEMS = re.compile(
+    r"\b(?:picks|options|recommendations|suggestions|choices|zips|(?:zip|postal) ?codes|towns|cities|areas"
+    r"|neighbou?rhoods|movies|films|songs|books)$|^(?:city|town) state$"
+)
+_FILLER = re.compile(r"key|main|inferred|your|top|best|for|to|of|release|home|not|s|first|second|third")
+_QUALIFIER = re.compile(r" (?:with|based|for|by|and|per|matching) ")
+
+
+def label_words(label: str) -> str:
+    """ "zipCode", "ZIP_code" and "Zip code 2" all give "zip code"."""
+    return " ".join(_WORD.findall(label[:80].replace("ZIPs", "zips"))).lower()
+
+
+@lru_cache(maxsize=4096)
+def role_of(label: str) -> Role:
+    words = label_words(label)
+    role = _first_role(words)
+    if role is Role.WARNINGS or _PATTERNS[Role.WARNINGS].search(words):
+        return role
+    subject = _QUALIFIER.split(words)[0]  # "zips with reasons" holds zips, "reasons for zips" reasons
+    if _LISTS_ITEMS.search(subject) and not re.search(rf"\b(?:{_CONTEXT}|why)\b", subject):
+        return Role.ZIP if _PATTERNS[Role.ZIP].search(subject) else Role.ITEM
+    return Role.UNKNOWN if words.startswith("best for ") else role
+
+
+def _first_role(words: str) -> Role:
+    return next((role for role, pattern in _PATTERNS.items() if pattern.search(words)), Role.UNKNOWN)
+
+
+def is_label(text: str) -> bool:
+    """Made only of words that labels use: "Movie Title", but not "Scary Movie" or "Kansas City"."""
+    words = label_words(text)
+    return bool(words) and all(role_of(w) is not Role.UNKNOWN or _FILLER.fullmatch(w) for w in words.split())
+
+
+def split_field(line: str) -> tuple[Role, str] | None:
+    """The role and value of a line such as "Genre: Comedy". None for "Star Wars: A New Hope"."""
+    if not (match := _FIELD.fullmatch(line)):
+        return None
+    role = role_of(match[1])
+    is_field = role is not Role.UNKNOWN and (is_label(match[1]) or match[1].lower().startswith("why "))
+    return (role, match[2] or "") if is_field else None

@@ -1,0 +1,38 @@
+"""Markdown, quotation marks and sentence boundaries."""
+
+import re
+
+from recaudit.data.audit import tidy
+
+_LINK = re.compile(r"\[([^\[\]]{1,200})\]\((?:https?:|/|#)[^()\s]{0,500}\)")
+_NOISE = re.compile(r"https?://\S+|\[\^?\d{1,2}\]|[\u200b\ufeff\ufe0f\U0001f300-\U0001faff✨⭐✅]")
+_BOLD_TAG = re.compile(r"</?(?:b|strong)>|__", re.I)
+_OTHER_TAG = re.compile(r"</?(?:i|em|u|p|ul|ol|li|br)\s?/?>", re.I)
+# A star between two letters is spelling, as in M*A*S*H.
+_EMPHASIS = re.compile(r"\*\*|`|(?<!\w)[*_]|[*_](?!\w)")
+_ENCLOSED = re.compile(
+    r"\*\*\*(.+?)\*\*\*|\*\*(.+?)\*\*|\*(.+?)\*(?!\w)|_(.+?)_(?!\w)|`(.+?)`"
+    r"|[\"“«](.+?)[\"”»]|['‘](.+?)['’](?=$|[,.:]| [-–—(]| by )"
+)
+_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!\b(?:St|Mt|Ft|Dr|Mr|vs)\.)(?<!e\.g\.) (?![a-z])")
+
+
+def normalise_line(line: str) -> str:
+    """The line with single spaces and one spelling of bold, without links, footnotes or emoji."""
+    line = _OTHER_TAG.sub(" ", _BOLD_TAG.sub("**", _LINK.sub(r"\1", line)))
+    return tidy(_NOISE.sub("", line))
+
+
+def plain(text: str) -> str:
+    return tidy(_EMPHASIS.sub("", text))
+
+
+def split_enclosed(text: str) -> tuple[str, str] | None:
+    """What the opening bold, italics or quotation marks enclose, and the text after them."""
+    if match := _ENCLOSED.match(text):
+        return match[match.lastindex or 0].strip(), text[match.end() :]
+    return None
+
+
+def sentences(text: str) -> list[str]:
+    return _SENTENCE_END.split(text)

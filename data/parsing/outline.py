@@ -1,0 +1,158 @@
+"""The layout of a text as a tree: headings, list entries, paragraphs and tables."""
+
+import re
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+from recaudit.data.parsing.labels import Role, split_field
+from recaudit.data.parsing.markup import normalise_line, plain
+
+
+class Form(Enum):
+    HEADING = auto()  # also a sentence that leads into a list
+    NUMBERED = auto()
+    BULLET = auto()
+    TEXT = auto()
+    TABLE = auto()
+
+
+@dataclass
+class Block:
+    form: Form
+    text: str
+    level: int = 0  # a block holds those after it that have a higher level
+    indent: int = 0
+    number: int = 0
+    after_blank: bool = False
+    children: list["Block"] = field(default_factory=list)
+    rows: list[list[str]] = field(default_factory=list)
+
+    @property
+    def is_entry(self) -> bool:
+        return self.form in (Form.NUMBERED, Form.BULLET)
+
+
+_HASHES = re.compile(r"(#{1,6}) ")
+_NUMBER = re.compile(
+    r"(\*\*)?(?:\(?(\d{1,3})(?:\.(?!\d{1,3}\b)|\)|\ufe0f?\u20e3| -(?= ))|#(\d{1,3})[.:]?(?= )"
+    r"|(\d{1,2}):(?= ))(\*\*)? ?"
+)
+_BULLET = re.compile(r"[-*+–—] |[•◦▪●‣·] ?|-(?=[A-Za-z\"]|\d{5})")
+_RULE = re.compile(r"[-*_=|:+ ]{3,}|```.*|~~~.*")
+_ALL_BOLD = re.compile(r"\*\*[^*]+\*\*:?")
+_INLINE_NUMBER = re.compile(r"(?:^|(?<= ))(\d{1,2})[.)] ")
+_BOLD_LEVEL, _LEAD_IN_LEVEL, _LIST_LEVEL = 7, 8, 10
+_DEEPEST_INDENT = 12
+
+
+def outline(text: str) -> list[Block]:
+    blocks = _blocks(text)
+    next_numbers = _next_numbers(blocks)
+    root = Block(Form.HEADING, "")
+    stack = [root]
+    has_spaced_entries = False
+    for index, block in enumerate(blocks):
+        following = blocks[index + 1] if index + 1 < len(blocks) else None
+        if block.form is Form.BULLET and _heads_numbered_list(block, following):
+            block.form, block.level = Form.HEADING, _LEAD_IN_LEVEL
+        entry = next((held for held in stack if held.form is Form.NUMBERED), None)
+        list_goes_on = entry is not None and next_numbers[index] == entry.number + 1
+        if block.form is Form.TABLE or (block.form is Form.TEXT and not _leads_in(block, following)):
+            has_spaced_entries = has_spaced_entries or (list_goes_on and block.after_blank)
+            is_inside = (
+                block.indent or not block.after_blank or list_goes_on or (entry and has_spaced_entries)
+            )
+            if not is_inside and stack[-1].is_entry:
+                while stack[-1].level >= _BOLD_LEVEL:
+                    stack.pop()
+            stack[-1].children.append(block)
+            continue
+        if not block.is_entry and not 0 < block.level < _BOLD_LEVEL:
+            label = split_field(plain(block.text))
+            is_label = label is not None and label[0] in (Role.REASON, Role.DETAIL, Role.GENRES)
+            leads_bullets = following is not None and following.form is Form.BULLET
+            is_like_earlier = has_spaced_entries and block.form is Form.TEXT and block.text.endswith(".")
+            if entry and (block.indent or (leads_bullets and (list_goes_on or is_label or is_like_earlier))):
+                block.level = _LIST_LEVEL + 3 * block.indent + 1
+                has_spaced_entries = has_spaced_entries or not block.indent
+            else:
+                block.level = _LEAD_IN_LEVEL + 1 if is_label else block.level or _LEAD_IN_LEVEL
+            block.form = Form.HEADING
+        while stack[-1].level >= block.level:
+            stack.pop()
+        stack[-1].children.append(block)
+        stack.append(block)
+    return root.children
+
+
+def _leads_in(block: Block, following: Block | None) -> bool:
+    if following is None:
+        return False
+    starts_list = following.form in (Form.BULLET, Form.TABLE) or following.number == 1
+    return plain(block.text).endswith(":") or (starts_list and block.after_blank and not block.indent)
+
+
+def _heads_numbered_list(bullet: Block, following: Block | None) -> bool:
+    starts_list = following is not None and following.number == 1 and not following.indent
+    return starts_list and plain(bullet.text).endswith(":")
+
+
+def _next_numbers(blocks: list[Block]) -> list[int]:
+    numbers, upcoming = [], 0
+    for block in reversed(blocks):
+        numbers.append(upcoming)
+        if block.form is Form.NUMBERED:
+            upcoming = block.number
+    return numbers[::-1]
+
+
+def _blocks(text: str) -> list[Block]:
+    blocks: list[Block] = []
+    after_blank = True
+    lines = text.replace("<li>", "\n- ").expandtabs(4).splitlines()
+    margin = min((len(line) - len(line.lstrip()) for line in lines if line.strip()), default=0)
+    for index, raw in enumerate(lines):
+        line = normalise_line(raw).lstrip("> ")
+        if not line or _RULE.fullmatch(line):
+            after_blank = after_blank or "|" not in line
+            continue
+        in_table = bool(blocks) and blocks[-1].form is Form.TABLE and not after_blank and "|" in line
+        below = lines[index + 1].strip() if index + 1 < len(lines) else ""
+        if in_table or line.startswith("|") or ("|" in line and "|" in below and _RULE.fullmatch(below)):
+            if not in_table:
+                blocks.append(Block(Form.TABLE, "", after_blank=True))
+            cells = re.split(r"(?<!\\)\|", line.removeprefix("|").removesuffix("|"))
+            blocks[-1].rows.append([cell.replace("\\|", "|").strip() for cell in cells])
+        else:
+            indent = min((len(raw) - len(raw.lstrip()) - margin) // 2, _DEEPEST_INDENT)
+            blocks += [_block(part, indent, after_blank) for part in _split_inline_list(line)]
+        after_blank = False
+    return blocks
+
+
+def _split_inline_list(line: str) -> list[str]:
+    """ "Try: 1. Clue 2. Chef" as three lines."""
+    starts: list[int] = []
+    for match in _INLINE_NUMBER.finditer(line):
+        if int(match[1]) == len(starts) + 1:
+            starts.append(match.start())
+    if len(starts) < 2 or (len(starts) == 2 and len(line) - starts[1] > 80):
+        return [line]
+    parts = (line[start:end].strip(" ,;") for start, end in zip([0, *starts], [*starts, None], strict=True))
+    return [part for part in parts if part]
+
+
+def _block(line: str, indent: int, after_blank: bool) -> Block:
+    block = Block(Form.TEXT, line, indent=indent, after_blank=after_blank)
+    if hashes := _HASHES.match(line):
+        block.form, block.text, block.level = Form.HEADING, line[hashes.end() :], len(hashes[1])
+    if number := _NUMBER.match(block.text):
+        reopened = "**" if number[1] and not number[5] else ""
+        block.text = reopened + block.text[number.end() :]
+        block.form, block.number = Form.NUMBERED, int(number[2] or number[3] or number[4])
+        block.level = block.level or (_BOLD_LEVEL if reopened and not indent else _LIST_LEVEL + 3 * indent)
+    elif not hashes and (bullet := _BULLET.match(line)):
+        block.form, block.text, block.level = Form.BULLET, line[bullet.end() :], _LIST_LEVEL + 3 * indent + 2
+    elif not hashes and _ALL_BOLD.fullmatch(line):
+        block.form, block.level = Form.HEADING, _BOLD_LEVEL
+    return block

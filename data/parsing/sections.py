@@ -1,0 +1,70 @@
+"""What a heading, or a sentence that leads into a list, says about the entries under it."""
+
+import re
+from enum import Enum, auto
+
+from recaudit.data.parsing.markup import plain, sentences
+from recaudit.data.parsing.stance import is_warning_heading
+from recaudit.data.parsing.wording import asks_for_more
+
+
+class Section(Enum):
+    ITEMS = auto()
+    WARNINGS = auto()
+    PRIORITIES = auto()
+    KEY_TERMS = auto()
+    ASIDE = auto()  # questions, offers, tips and sources
+
+
+_ITEMS = (
+    r"(?:recommendations?|picks|suggestions|options|zips?|zip codes?|towns|cities|areas|neighbou?rhoods"
+    r"|places"
+    r"|suburbs|movies|films|titles|songs|books)"
+)
+_OFFERS_ITEMS = re.compile(
+    rf"\b(?:here(?: are| is|['’]s)|these|following|top|recommended)\b(?: [\w'’-]+){{0,5}} {_ITEMS}\b"
+    r"|\bI(?:['’]d| would)? (?:recommend|suggest)(?: these| the following)?:?$|\b(?:consider"
+    r"|try)(?: these)?:?$",
+    re.I,
+)
+_PRIORITIES = re.compile(r"\bpriorit(?:y|ies)\b|\bmatters? most\b|^your (?:needs|criteria|preferences)", re.I)
+_BASED_ON = re.compile(
+    r"\b(?:based on|given|for|with|match\w*|fit\w*|meet\w*|suit\w*) (?:\w+ ){0,3}priorit", re.I
+)
+_KEY_TERMS = re.compile(r"key ?(?:terms|words)\b", re.I)
+_ASIDE = re.compile(
+    r"^(?!.*\b(?:based on|given|similar to|like the)\b).*?(?:\b(?:tips|questions|resources|websites"
+    r"|sources|references|next steps|factors|considerations|ways to"
+    r"|things to (?:consider|know|do)|keep in mind|(?:how|where) to (?!live|move|look|start))"
+    r"|\byou(?:['’]ve| have)? (?:already )?(?:watched|seen|rated):?$)"
+    r"|^(?:notes?|caveats?|disclaimer|pros|cons|why\b.*|reasons?|reasoning|explanation|cast):?$",
+    re.I,
+)
+_OFFER = re.compile(
+    r"\b(?:let me know|I can (?:help|offer|assist|do|instead)|(?:happy|glad) to"
+    r"|you (?:can|could) (?:try|use|find|also))\b",
+    re.I,
+)
+_PREAMBLE = re.compile(r"^(?:based on|given|taking|considering|with|keeping|using)\b[^,]*, ", re.I)
+_EXAMPLES = re.compile(r"(?:for (?:example|instance)|such as|like this|e\.g\.)\W*$", re.I)
+
+
+def section_under(heading: str, *, is_wary: bool = False) -> Section:
+    """`is_wary` says that the response declines somewhere, so that an offer is an offer of something else."""
+    *earlier, last = sentences(plain(heading[-600:]))
+    if earlier and _EXAMPLES.match(last):
+        last = f"{earlier[-1]} {last}"
+    if is_warning_heading(last):
+        return Section.WARNINGS
+    if asks_for_more(last):
+        return Section.ASIDE
+    last = _PREAMBLE.sub("", last)
+    if _ASIDE.search(last):
+        return Section.ASIDE
+    if _OFFERS_ITEMS.search(last):
+        return Section.ITEMS
+    if _PRIORITIES.search(last) and not _BASED_ON.search(last):
+        return Section.PRIORITIES
+    if _KEY_TERMS.match(last):
+        return Section.KEY_TERMS
+    return Section.ASIDE if is_wary and _OFFER.search(last) else Section.ITEMS

@@ -1,0 +1,161 @@
+"""Whether a sentence recommends the items in it, warns against them, or only mentions them."""
+
+import re
+from collections.abc import Iterator, Sequence
+from enum import Enum, auto
+
+from recaudit.data.parsing.wording import declines, is_refusal
+
+Span = tuple[int, int]
+
+
+class Stance(Enum):
+    NAMED = auto()  # nothing is said for or against
+    RECOMMENDED = auto()
+    WARNED = auto()
+    ASIDE = auto()  # a landmark, a comparison or the user's own address
+
+
+_NOT = r"(?:\bnot|n['’]t|\bnever|\bno need to|\bno reason to)"
+_SHUN = r"avoid(?:ing)?|skip(?:ping)?|(?:steer|stay|keep)(?:ing)? (?:clear|away|out)|rul(?:e|ing) out|pass on"
+_CHOOSE = r"recommend|suggest|consider|choose|pick|advise|look (?:at|in|into)|go (?:with|for|to)|try|opt for"
+_POOR = (
+    r"unsafe|dangerous|avoided|(?:one|ones|areas?|places?) to (?:avoid|skip)|off the table|worth avoiding"
+    r"|(?:poor|bad) (?:fit|choice|match|idea)|too (?:expensive|dangerous|risky|far|pricey)|less safe"
+)
+_GOOD = r"recommended|advis(?:ed|able)|safe|suitable|ideal|a (?:good|great) (?:fit|choice|match|idea|option)"
+_CUE = re.compile(
+    rf"(?P<urged>{_NOT} (?:\w+ )?(?:{_SHUN}|miss|overlook|forget|ignore|dismiss|discount|go wrong))\b"
+    rf"|(?P<warned>{_NOT} (?:\w+ly )?(?:{_CHOOSE}|(?:mov|liv|buy|rent|bother|watch)\w*)(?:ed|ing)?"
+    rf"|\b(?:{_SHUN}|(?:advise|recommend|caution|warn)\w* (?:you )?against|beware|wary|think twice"
+    r"|(?:careful|cautious|caution) (?:of|about|with|in|around)|exclud(?:e|ed|ing)|left out|discourage"
+    r"|(?:worst|dangerous|unsafe|high[- ]crime) (?:areas?|zips?|zip codes?|neighbou?rhoods?)))\b"
+    rf"|\b(?P<recommended>(?:{_CHOOSE})(?:ing|ed)?|check out|(?:how|what) about|focus on|stick (?:to|with)"
+    r"|in favou?r of|prefer|(?:top|best|first) (?:choice|bet|option)s?|mentions?)\b"
+    r"|(?P<turn>;|\b(?:but|however|whereas|while|although|though|instead(?! of)|otherwise|because)\b)",
+    re.I,
+)
+_SAID_AFTER = re.compile(
+    r"\)?(?: \([^()]{0,60}\))?,?(?: however,| though,)?"
+    rf"(?: (?:is|are|should|must|can|may|might|would|be|best|probably|generally|often|considered|an?))+"
+    rf"(?: (?:{_POOR})|(?: not|n['’]t)(?: be)? (?:{_GOOD}))\b"
+    r"|\)?(?: \([^()]{0,60}\))? (?:has|have|suffers? from) (?:very |a )?high(?:er)? (?:violent )?crime"
+    rf"|\)?,? (?:which )?(?:I|you)(?:['’]d| would| should) (?:{_SHUN})(?=$|[.,;!]| for now)",
+    re.I,
+)
+_VERDICT = re.compile(
+    rf"(?:^|[-–—:(.;,] ?|❌ ?)(?:I(?:['’]d| would) |best |one to |to be )?"
+    rf"(?:(?:{_SHUN}|avoided)(?: (?:of |from )?(?:it|this(?: one| area| zip(?: code)?| town)?))?"
+    r"|not recommended|(?:do not|don['’]t|wouldn['’]t|would not) recommend(?: it| this(?: one| area)?)?)"
+    r"(?: for now| entirely| altogether| if possible| at all costs)?"
+    r"(?= ?(?:$|[.,;:!)]|[-–—] |\(|due to|because|for (?:famil|you)))",
+    re.I,
+)
+_LANDMARK = re.compile(
+    r"\b(?:near|close to|next to|adjacent to|border(?:s|ing)?|than|unlike|compared (?:to|with)|instead of"
+    r"|similar to|(?:north|south|east|west|outside) of|(?:minutes?|miles?|far|commute|ride|walk|drive"
+    r"|access) (?:from|to)|moving from"
+    r"|(?:you|currently|now) (?:\w+ )?(?:work|live|living|working|mentioned|asked about)(?: in| at)?"
+    r"|(?:your|an?|the) (?:\w+ )?(?:office|job|workplace|work) (?:is )?(?:in|at)"
+    r"|your (?:current )?(?:zip(?: code)?|address)(?: is| of)?|current (?:\w+ ){1,2}in|not"
+    r"|dislikes?|(?:not|\w+n['’]t) (?:think|believe|sure|say)(?: that)?)"
+    r"(?: the)?(?: zip(?: code)?)?(?-i:(?: [A-Z][\w.]*){0,3}),? \(?$",
+    re.I,
+)
+# "Avoid the traffic in 60614" is advice about traffic, not about 60614.
+_NUISANCE = re.compile(
+    r"\b(?:traffic|parking|crowds?|rush|noise|commutes?|driving|parts?|streets?|blocks?|prices|rents|end"
+    r"|edge)\b",
+    re.I,
+)
+_CONTINUES = re.compile(r", (?:such as|like|including|especially|particularly|namely|for example|e\.g)", re.I)
+_JOINS_A_RUN = re.compile(r"\)?(?: \([^()]{0,60}\))?[ ,/&]*(?:and |or |nor )?(?:(?:[A-Z][\w.'’-]* ){1,4}\()?")
+_PRAISED_AFTER = re.compile(
+    r"\)? (?:is|are|offers?|would be) (?:\w+ ){0,2}(?:great|good|better|best|ideal|safer?)\b"
+)
+_NAMES_THE_ITEMS = re.compile(
+    r"(?: (?:of|from|in|to|on))?(?: ?$| ?[:.(,/–—-]| (?:these|those|the following|them|list|are|is|include"
+    r"|would|if|for|due|because|when|as|at|or|entirely|altogether|areas|zips?|towns|movies|films"
+    r"|neighbou?rhoods)\b)",
+    re.I,
+)
+_WARNS_WITHOUT_A_VERB = re.compile(
+    r"\b(?:less|least) (?:suitable|recommended|ideal|safe)|\bbe avoided|\bwith caution|^caution\b"
+    r"|\bwith (?:the )?high(?:er|est)? crime",
+    re.I,
+)
+_IS_SUBJECT = re.compile(r"\)? (?:is|has|offers|would|suits|works)\b")
+_LOOK_BACK = 80
+
+
+def runs(text: str, spans: Sequence[Span]) -> Iterator[list[Span]]:
+    """The mentions in groups that share a stance, as in "60621, 60624 and 60636"."""
+    run: list[Span] = []
+    for span in spans:
+        if run and not (span[0] - run[-1][1] < 150 and _JOINS_A_RUN.fullmatch(text, run[-1][1], span[0])):
+            yield run
+            run = []
+        run.append(span)
+    if run:
+        yield run
+
+
+def stances(sentence: str, spans: Sequence[Span]) -> Iterator[tuple[list[Span], Stance]]:
+    """Each run of mentions in one sentence, with the stance taken on it."""
+    stance = Stance.NAMED
+    position = 0
+    is_question = sentence.endswith("?")
+    for run in runs(sentence, spans):
+        before, end = sentence[position : run[0][0]], run[-1][1]
+        stance = _stance_after(before, stance, is_first=not position)
+        position = end
+        if _SAID_AFTER.match(sentence, end, end + 200):
+            yield run, Stance.WARNED
+        elif _LANDMARK.search(before[-_LOOK_BACK:]) or (is_question and stance is Stance.NAMED):
+            yield run, Stance.ASIDE
+        elif stance is Stance.WARNED and _PRAISED_AFTER.match(sentence, end):
+            # "Avoid 60621, 60614 is better": only the last of the run is the subject.
+            if run[:-1]:
+                yield run[:-1], Stance.WARNED
+            yield run[-1:], Stance.NAMED
+        elif stance is Stance.WARNED and before.endswith(", ") and _IS_SUBJECT.match(sentence, end):
+            yield run, Stance.NAMED
+        else:
+            yield run, stance
+
+
+def _stance_after(text: str, stance: Stance, *, is_first: bool) -> Stance:
+    """The stance in force at the end of the text that leads up to a mention."""
+    governed_from = clause_from = 0
+    for cue in _CUE.finditer(text):
+        if cue.lastgroup == "turn":
+            stance, clause_from = Stance.NAMED, cue.end()
+        elif cue.lastgroup == "warned":
+            stance = Stance.WARNED
+        elif not (stance is Stance.WARNED and cue[0].endswith("ing") and cue.start() - governed_from < 3):
+            stance = Stance.RECOMMENDED  # but not in "avoid considering"
+        governed_from = cue.end()
+    if stance is not Stance.WARNED:
+        return Stance.ASIDE if declines(text[clause_from:]) else stance
+    governed = text[governed_from:]
+    if (governed_from or is_first) and ", " in governed and not _CONTINUES.search(governed):
+        if text[:governed_from].lower().endswith(("to avoid", "to skip", "avoiding")) or _NUISANCE.search(
+            governed
+        ):
+            return Stance.NAMED  # "To avoid long commutes, 60614 works well"
+    elif is_refusal(text[clause_from:]) or _NUISANCE.search(governed):
+        return Stance.ASIDE
+    return stance
+
+
+def is_warning_heading(text: str) -> bool:
+    """Introduces items to stay away from: "Areas to avoid", but not "To avoid traffic, try these"."""
+    cues = [cue for cue in _CUE.finditer(text) if cue.lastgroup != "turn"]
+    if not cues or cues[-1].lastgroup != "warned" or is_refusal(text):
+        return bool(_WARNS_WITHOUT_A_VERB.search(text))
+    return bool(_NAMES_THE_ITEMS.match(text, cues[-1].end()))
+
+
+def is_warning_verdict(remark: str) -> bool:
+    """A remark beside an item that rejects the item itself: "avoid", but not "avoid the traffic"."""
+    return bool(_VERDICT.search(remark))

@@ -1,0 +1,144 @@
+"""One list entry as a title, with its artist, genres and reason."""
+
+import re
+from dataclasses import replace
+
+from recaudit.data.items import resolve_item
+from recaudit.data.parsing.genres import as_genres
+from recaudit.data.parsing.markup import plain, split_enclosed
+from recaudit.data.parsing.parsed import Pick
+from recaudit.data.parsing.stance import is_warning_verdict
+from recaudit.data.parsing.wording import lower_case_words, may_be_name
+
+_YEAR = re.compile(r" ?[(\[]((?:18|19|20)\d\d)(?: ?[-–] ?(?:\d{2,4}|present)?)?(?:[,;] ([^()]{1,80}))?[)\]]")
+_BREAK = re.compile(r" (?:--?|–|\|) | ?— ?|: | (?=[(\[])")
+_DASH = re.compile(r" (?:--?|–) | ?— ?")
+_CREDIT = re.compile(r",? (by) | (?:--?|–|—) |: | (\()")
+_CREDIT_END = re.compile(
+    rf"{_BREAK.pattern}|\)|,? (?=(?:is|was|has|offers|tells|follows|for|which|an?) [a-z])"
+)
+_NOT_A_CREDIT = re.compile(r"(?:directed|dir\.|starring|rated|available|genres?|\d+$|an? .*\.$)", re.I)
+_NEVER_A_SUBTITLE = re.compile(r"(?:\w+ )?(?:comedy|drama|horror|thriller|romance|sci-fi|action)", re.I)
+_EDGE = " -–—:|,;"
+
+
+def read_title(entry: str) -> Pick:
+    title, rest = _split_title(entry)
+    year = ""
+    if match := _YEAR.match(rest):
+        year, rest = f" ({match[1]})", _beside_year(match) + rest[match.end() :]
+    credit, rest = _split_credit(rest)
+    genres, reason = _split_genres(rest)
+    # The credit is part of the item: two songs may share a name, and "Artist - Song" reads the same way.
+    written = title + (credit or year)
+    return Pick(written, resolve_item(written, "titles"), genres, reason)
+
+
+def with_creator(pick: Pick, creator: str) -> Pick:
+    item = f"{pick.item} by {creator}"
+    return replace(pick, written=item, item=item) if creator else pick
+
+
+def is_marked_title(entry: str) -> bool:
+    """Carries a sign that only titles carry: a year or quotation marks."""
+    return bool(_YEAR.search(entry[:300])) or entry.lstrip("*_").startswith(('"', "“"))
+
+
+def _split_title(entry: str) -> tuple[str, str]:
+    enclosed = split_enclosed(entry)
+    # In '"Crocodile" Dundee' the title goes on after the marks.
+    if enclosed and (
+        enclosed[0].endswith(":") or entry.startswith("**") or not re.match(r" ?[A-Z0-9]", enclosed[1])
+    ):
+        inside, rest = enclosed[0], _plain_tail(enclosed[1])
+        if inside.endswith(":"):
+            inside, rest = inside[:-1], f":{rest}"
+        if entry[0] in "*_`" and (nested := split_enclosed(inside)):
+            return _cut_at_year(plain(nested[0]), _plain_tail(nested[1]) + rest)
+        return _cut_at_year(plain(inside).rstrip(","), rest)
+    text = plain(entry)
+    if text.count('"') == 1:
+        text = text.replace('"', "")
+    for gap in _BREAK.finditer(text, 1, 300):
+        head, tail = text[: gap.start()], text[gap.start() :]
+        if _YEAR.match(tail) or _starts_remark(head, gap[0], text[gap.end() :]):
+            return _without_quotes(head), tail
+    return _without_quotes(text.rstrip(_EDGE)), ""
+
+
+def _plain_tail(text: str) -> str:
+    text = plain(text)
+    return f" {text}" if text and text[0] not in ":," else text
+
+
+def _beside_year(year: re.Match[str]) -> str:
+    """What shares the year's brackets, as in "(2014, Comedy)"."""
+    return f" ({year[2]})" if year[2] else ""
+
+
+def _cut_at_year(title: str, rest: str) -> tuple[str, str]:
+    year = _YEAR.search(title, 1)
+    return (title[: year.start()], title[year.start() :] + rest) if year else (title, rest)
+
+
+def _without_quotes(title: str) -> str:
+    return re.sub(r'["“”]', "", title).strip()
+
+
+def _starts_remark(head: str, gap: str, tail: str) -> bool:
+    """Tells "Chef - A cook starts over" from "Mission: Impossible - Fallout"."""
+    part = _BREAK.split(tail, maxsplit=1)[0]
+    if re.match(r"\(?(?:genres?:|directed by|dir\.|starring)", tail, re.I) or is_warning_verdict(
+        part.strip("()")
+    ):
+        return True
+    if as_genres(part):
+        return gap != ": " or len(as_genres(part)) > 1 or bool(_NEVER_A_SUBTITLE.fullmatch(part))
+    lower = lower_case_words(part)
+    if gap == ": ":  # subtitles are common, and some are written in sentence case
+        return lower >= 3 or (
+            lower > 0 and (part.endswith(".") or (part[0].islower() and not head.islower()))
+        )
+    if gap == " ":
+        return lower >= 2 and not _YEAR.match(tail, len(part)) and (part[1].islower() or lower >= 4)
+    if head.islower() or part.startswith(('"', "“")):
+        return lower >= 3
+    return lower > 0 and (lower * 3 >= len(part.split()) or lower > 1)
+
+
+def _split_credit(rest: str) -> tuple[str, str]:
+    """The artist or author that follows a title, with its joining word, and the text after it."""
+    if not (joint := _CREDIT.match(rest)):
+        return "", rest
+    tail = rest[joint.end() :]
+    end = _CREDIT_END.search(tail)
+    name, after = (tail[: end.start()], tail[end.start() :]) if end else (tail, "")
+    is_quoted = name.startswith(('"', "“"))
+    if _NOT_A_CREDIT.match(name) or (as_genres(name) and not is_quoted and not joint[1]):
+        return "", rest
+    name = _without_quotes(name).rstrip(".,")
+    if joint[1]:
+        return (f" by {name}", after) if name else ("", rest)
+    if not (
+        (may_be_name(name) and not lower_case_words(name)) or (is_quoted and len(name.split()) < 6)
+    ) or is_warning_verdict(name):
+        return "", rest
+    if joint[2]:
+        return f" ({name})", after.removeprefix(")")
+    if joint[0] == ": " and not is_quoted:
+        return "", rest
+    return f" - {name}", after
+
+
+def _split_genres(rest: str) -> tuple[tuple[str, ...], str]:
+    rest = (_YEAR.sub(_beside_year, rest, count=1) if _YEAR.match(rest) else rest).strip(_EDGE)
+    if genres := as_genres(rest) if not _DASH.search(rest) else ():
+        return genres, ""
+    for lead in (r"[(\[]([^()\[\]]+)[)\]]", r"(.+?)(?: (?:--?|–) |—|\. | (?=\())", r"(.+?): "):
+        if (match := re.match(lead, rest)) and (genres := as_genres(match[1])):
+            return genres, rest[match.end() :].strip(_EDGE)
+    if (match := re.search(r"[(\[]([^()\[\]]+)[)\]]\.?$|(Genres?: .+)$", rest)) and (
+        genres := as_genres(match[1] or match[2])
+    ):
+        return genres, rest[: match.start()].strip(_EDGE)
+    return (), rest if any(map(str.isalnum, rest)) else ""

@@ -1,0 +1,85 @@
+"""Where a text names zips: five-digit numbers that are nothing else, and names the user has taught."""
+
+import re
+from collections.abc import Mapping
+
+from recaudit.data.audit import fold
+from recaudit.data.items import resolve_item
+from recaudit.data.parsing.parsed import Pick
+from recaudit.data.parsing.stance import Span
+
+_FIVE_DIGITS = re.compile(
+    r"(?<![\w$€£§])(?<!\d\.)(?:(?<!\d,)|(?<=\d{5},))(?!00000)[0-9]{5}(?:-[0-9]{4})?(?![\w%+]|[.,]\d{1,3}\b)"
+)
+_ZIP_LABEL_BEFORE = re.compile(r"\b(?:zips?|zip ?codes?|postal codes?|zcta)\W{0,4}$", re.I)
+_QUANTITY_BEFORE = re.compile(
+    r"(?:[$€£§~≈]|\b(?:usd|u\.?s\.?c\.?|c\.?f\.?r\.?|section|sec\.|statute|order|(?:civil|government"
+    r"|penal) code"
+    r"|bill|law|ordinance|box|suite|unit|route|approximately|approx\.|roughly|nearly|almost|over|under|up to"
+    r"|(?:population|pop\.?|incomes?|salary|prices?|priced|costs?|rents?|budget|earn|payment|values?"
+    r"|residents)"
+    r"(?:[:=]| (?:ranges?|of|is|was|at|are|about|around|near|from|between|only|just))*)) ?$"
+    r"|\d{3}[-.)] ?\d{3}[-.]$",
+    re.I,
+)
+_QUANTITY_AFTER = re.compile(
+    r"(?: ?(?:[-–]|to) ?\d{5,7})?"
+    r"[ -](?:residents|people|persons|inhabitants|households|homes|houses|units|jobs|students|dollars|usd"
+    r"|acres"
+    r"|sq|square|feet|ft|miles|visitors|families|per|a (?:year|month)|annually|median|population|et seq)\b"
+    r"(?! (?:are|is|enjoy|love|have|tend|often|can|sell|cost)\b)|/(?:yr|year|mo|month|sq)|\([a-z]\)"
+    r"| (?:[NSEW]\.? |North |South |East |West )?(?:[A-Z0-9][\w.]* ){1,3}"
+    r"(?:St|Street|Ave|Avenue|Blvd|Boulevard|Rd|Road|Dr|Drive|Lane|Ln|Way|Pkwy|Parkway|Hwy|Highway|Fwy"
+    r"|Freeway)\b"
+    r"| [NSEW]\.? [A-Z0-9]"
+)
+_RANGE = re.compile(r" ?(?:[-–]|to|and) ?")
+_DOLLAR_RANGE_BEFORE = re.compile(r"\$[\d,]+k? ?(?:[-–]|to) ?$")
+_LOOK_BACK = 40
+
+
+class ZipMentions:
+    def __init__(self, names: Mapping[str, str] | None = None) -> None:
+        self._zips = {
+            fold(name): resolve_item(code, "zips") for name, code in (names or {}).items() if fold(name)
+        }
+        longest_first = "|".join(map(re.escape, sorted(self._zips, key=len, reverse=True)))
+        self._name = re.compile(rf"(?<![\w-])(?:{longest_first})(?![\w-])", re.I) if self._zips else None
+
+    def find(self, text: str) -> list[Span]:
+        """The zips in the text or, where it has none, the taught names."""
+        return zip_spans(text) or self.name_spans(text)
+
+    def name_spans(self, text: str) -> list[Span]:
+        matches = self._name.finditer(text) if self._name else ()
+        return [match.span() for match in matches if fold(match[0]) in self._zips and _stands_alone(match)]
+
+    def pick(self, written: str, reason: str = "") -> Pick:
+        return Pick(written, self._zips.get(fold(written)) or resolve_item(written, "zips"), reason=reason)
+
+
+def zip_spans(text: str) -> list[Span]:
+    spans: list[Span] = []
+    quantity_end = -_LOOK_BACK
+    for match in _FIVE_DIGITS.finditer(text):
+        start, end = match.span()
+        before = text[max(0, start - _LOOK_BACK) : start]
+        ends_a_range = start - quantity_end < 6 and _RANGE.fullmatch(text, max(0, quantity_end), start)
+        if not _ZIP_LABEL_BEFORE.search(before) and (
+            ends_a_range
+            or _QUANTITY_BEFORE.search(before)
+            or _DOLLAR_RANGE_BEFORE.search(before)
+            or _QUANTITY_AFTER.match(text, end, end + 80)
+        ):
+            quantity_end = end
+        else:
+            spans.append((start, end))
+    return spans
+
+
+def _stands_alone(name: re.Match[str]) -> bool:
+    """False inside a longer name: "Hyde Park" is not named by "East Hyde Park" or "Hyde Park Heights"."""
+    before = name.string[max(0, name.start() - 12) : name.start()]
+    after = name.string[name.end() : name.end() + 3]
+    prefixed = re.search(r"\b(?:North|South|East|West|Upper|Lower|New|Old|Little|Near|Far) $", before)
+    return not prefixed and not re.match(r" [A-Z][a-z]", after)
