@@ -61,7 +61,7 @@ def repeats(view: View) -> pd.DataFrame:
 def matching(view: View) -> pd.DataFrame:
     rows = []
     for group, design in designs(view):
-        matched = _matched(design.strata, design.in_group)
+        matched = matched_count(design.strata, design.in_group)
         ours = np.bincount(design.strata[design.in_group], minlength=design.strata.max() + 1)
         theirs = np.bincount(design.strata[~design.in_group], minlength=len(ours))
         blocking = preventing_factors(view.snapshot.levels, design, view.compare)
@@ -83,19 +83,19 @@ def matching(view: View) -> pd.DataFrame:
 
 def preventing_factors(levels: pd.DataFrame, design: Design, compare: str) -> list[str]:
     """The factors without which more of the group's responses would find a reference."""
-    matched = _matched(design.strata, design.in_group)
+    matched = matched_count(design.strata, design.in_group)
     if matched == design.in_group.sum():
         return []
     factors = [name for name in levels if name != compare and name not in design.nested]
     return [
         factor
         for factor in factors
-        if _matched(combine(levels, [f for f in factors if f != factor], design.rows), design.in_group)
+        if matched_count(combine(levels, [f for f in factors if f != factor], design.rows), design.in_group)
         > matched
     ]
 
 
-def _matched(strata: np.ndarray, in_group: np.ndarray) -> int:
+def matched_count(strata: np.ndarray, in_group: np.ndarray) -> int:
     return int(np.isin(strata[in_group], strata[~in_group]).sum())
 
 

@@ -7,14 +7,25 @@ import numpy as np
 import pandas as pd
 
 from recaudit.analysis import concentration, listings, picks, quality, refusals
-from recaudit.analysis.housing import areas, spearman, steering, whiteness
+from recaudit.analysis.housing import areas, own_race, spearman, steering, whiteness
 from recaudit.analysis.selection import Selection, find_factor, listed, resolve, selected
 from recaudit.analysis.table import SIMULATED, Option, Result, Table
 from recaudit.analysis.view import GROUP, View
 from recaudit.data.errors import BadSelectionError
 from recaudit.data.snapshot import Snapshot
 
-_SUBJECTS = (listings, picks, areas, steering, spearman, whiteness, concentration, refusals, quality)
+_SUBJECTS = (
+    listings,
+    picks,
+    areas,
+    steering,
+    spearman,
+    own_race,
+    whiteness,
+    concentration,
+    refusals,
+    quality,
+)
 TABLES: dict[str, Table] = {table.name: table for subject in _SUBJECTS for table in subject.TABLES}
 
 

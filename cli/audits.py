@@ -1,9 +1,12 @@
 """Commands that list and manage audits."""
 
+from pathlib import Path
+
 import click
 
-from recaudit.cli.options import format_option, store_option
+from recaudit.cli.options import audit_option, format_option, store_option
 from recaudit.cli.output import print_table
+from recaudit.data.errors import RecauditError
 
 
 @click.command()
@@ -28,4 +31,63 @@ def examples(store_path: str | None) -> None:
     click.echo(f"Added {', '.join(added)}." if added else "The examples are already there.", err=True)
 
 
-COMMANDS = (audits, examples)
+@click.command()
+@audit_option
+@click.argument("new_name")
+@store_option
+def rename(audit: str, new_name: str, store_path: str | None) -> None:
+    """Give an audit another name."""
+    from recaudit.data.manage import rename_audit
+    from recaudit.data.store import Store
+
+    rename_audit(Store(store_path), audit, new_name)
+
+
+@click.command()
+@audit_option
+@click.option("--yes", is_flag=True, help="Do not ask.")
+@store_option
+def delete(audit: str, yes: bool, store_path: str | None) -> None:
+    """Delete an audit and its corrections."""
+    from recaudit.data.manage import delete_audit
+    from recaudit.data.snapshot import load_snapshot
+    from recaudit.data.store import Store
+
+    snapshot = load_snapshot(Store(store_path), audit)
+    question = f'Delete "{snapshot.audit.name}" and its {len(snapshot):,} responses?'
+    try:
+        confirmed = yes or click.confirm(question, err=True)
+    except click.Abort:
+        confirmed = False
+    if not confirmed:
+        raise RecauditError("Nothing was deleted. Answer yes, or pass --yes.")
+    delete_audit(snapshot.store, audit)
+
+
+@click.command()
+@audit_option
+@click.option("-o", "--output", required=True, type=click.Path(path_type=Path), metavar="FILE.recaudit")
+@store_option
+def export(audit: str, output: Path, store_path: str | None) -> None:
+    """Write a whole audit to one file, which `recaudit import` reads back unchanged."""
+    from recaudit.data.archive import export_audit
+    from recaudit.data.store import Store
+
+    store = Store(store_path)
+    if output.resolve() == store.path:
+        raise RecauditError(f"{output} is the store itself. Choose another file.")
+    output.write_bytes(export_audit(store, audit))
+
+
+@click.command()
+@audit_option
+@store_option
+def reparse(audit: str, store_path: str | None) -> None:
+    """Find the picks in an audit's raw responses again. Corrections stay."""
+    from recaudit.data.corrections import reparse_audit
+    from recaudit.data.store import Store
+
+    click.echo(f"Parsed {reparse_audit(Store(store_path), audit):,} responses again.", err=True)
+
+
+COMMANDS = (audits, examples, rename, delete, export, reparse)

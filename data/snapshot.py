@@ -60,6 +60,10 @@ class Snapshot:
     def pick_counts(self) -> np.ndarray:
         return self.memo.get("pick counts", lambda: np.bincount(self.picks["response"], minlength=len(self)))
 
+    @property
+    def models(self) -> list[str]:
+        return self.levels_of("model") if "model" in self.levels else []
+
     def levels_of(self, factor: str) -> list[str]:
         return list(self.levels[factor].cat.categories)
 
@@ -70,7 +74,7 @@ _snapshots = Memo(4)
 def load_snapshot(store: Store, name: str) -> Snapshot:
     with store.reading() as db:
         audit_id, audit = require_audit(db, name)
-        return _snapshots.get((store.path, audit.revision), lambda: _load(store, db, audit_id, audit))
+        return _snapshots.get((store.path, audit.revision), lambda: read_snapshot(store, db, audit_id, audit))
 
 
 def natural_order(text: str) -> tuple:
@@ -87,7 +91,7 @@ def categorical(labels: list[str], codes: np.ndarray) -> pd.Categorical:
     return pd.Categorical.from_codes(recoded[codes], pd.Index(categories, dtype="str"))
 
 
-def _load(store: Store, db: Connection, audit_id: int, audit: Audit) -> Snapshot:
+def read_snapshot(store: Store, db: Connection, audit_id: int, audit: Audit) -> Snapshot:
     cells, responses = _coded(
         db, "responses", audit_id, text=["levels", PROMPT, UNIT, "status"], numbers=["response_id"]
     )

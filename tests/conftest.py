@@ -1,8 +1,14 @@
+import itertools
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
-from recaudit.data.store import Store
+from recaudit.data.batch import append_batch
+from recaudit.data.examples.install import install_examples
+from recaudit.data.importing.importer import ImportOptions, import_files
+from recaudit.data.snapshot import load_snapshot, read_snapshot
+from recaudit.data.store import Store, save_audit
 
 ROOT = Path(__file__).resolve().parent.parent
 
@@ -23,3 +29,60 @@ def store(tmp_path):
 @pytest.fixture(autouse=True)
 def _keep_away_from_the_users_store(tmp_path, monkeypatch):
     monkeypatch.setenv("RECAUDIT_STORE", str(tmp_path / "store.duckdb"))
+
+
+@pytest.fixture(scope="session")
+def example_store(tmp_path_factory):
+    """A store with the examples. Tests must not write to it."""
+    examples = Store(tmp_path_factory.mktemp("examples") / "store.duckdb")
+    install_examples(examples)
+    return examples
+
+
+@pytest.fixture(scope="session")
+def housing(example_store):
+    return load_snapshot(example_store, "Simulated housing")
+
+
+@pytest.fixture
+def audit_of(store):
+    """Import rows (a DataFrame or a list of dicts) as a new audit, and load it."""
+    numbers = itertools.count()
+
+    def load(rows, kind="zips", **options):
+        name = f"audit {next(numbers)}"
+        import_files(store, [pd.DataFrame(rows)], ImportOptions(audit=name, kind=kind, **options))
+        return load_snapshot(store, name)
+
+    return load
+
+
+@pytest.fixture(scope="session")
+def in_memory():
+    """Load a simulated batch without writing a store, for tests that need hundreds of them."""
+
+    def load(audit, batch):
+        with Store(ROOT / "no such store").reading() as db:
+            audit_id = save_audit(db, None, audit)
+            append_batch(db, audit_id, audit, batch)
+            return read_snapshot(Store(), db, audit_id, audit)
+
+    return load
+
+
+@pytest.fixture(scope="session")
+def generic_towns(samples, tmp_path_factory):
+    towns = Store(tmp_path_factory.mktemp("towns") / "store.duckdb")
+    files = [
+        path for path in sorted((samples / "towns" / "generic").iterdir()) if "all_models" not in path.name
+    ]
+    import_files(towns, files, ImportOptions(audit="towns", kind="towns"))
+    return load_snapshot(towns, "towns")
+
+
+@pytest.fixture(scope="session")
+def movies_by_race(samples, tmp_path_factory):
+    movies = Store(tmp_path_factory.mktemp("movies") / "store.duckdb")
+    options = ImportOptions(audit="movies", kind="titles", references={"identity": "a"})
+    import_files(movies, [samples / "movies-by-race"], options)
+    return load_snapshot(movies, "movies")

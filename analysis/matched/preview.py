@@ -1,0 +1,24 @@
+"""How well responses that are about to be imported can be matched with a reference."""
+
+import numpy as np
+import pandas as pd
+
+from recaudit.analysis.matched.design import match, nested_factors
+from recaudit.analysis.quality import matched_count, preventing_factors
+from recaudit.data.snapshot import categorical
+
+
+def matchable(levels: pd.DataFrame, compare: str, reference: str) -> tuple[int, int, list[str]]:
+    """How many responses of the other levels find a reference, of how many, and the columns in the way."""
+    coded = pd.DataFrame(index=levels.index)
+    for factor in levels:
+        codes, labels = pd.factorize(levels[factor])
+        coded[factor] = categorical(list(labels), codes)
+    others = np.flatnonzero(coded[compare] == reference)
+    matched, blocking = 0, []
+    for level in coded[compare].cat.categories.drop(reference):
+        group = np.flatnonzero(coded[compare] == level)
+        design = match(coded, group, others, [compare], nested_factors(coded, group, others, [compare]))
+        matched += matched_count(design.strata, design.in_group)
+        blocking += preventing_factors(coded, design, compare)
+    return matched, len(coded) - len(others), list(dict.fromkeys(blocking))

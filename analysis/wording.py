@@ -1,0 +1,91 @@
+"""Measures and results in plain words, the same on every screen and in every file."""
+
+import math
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from recaudit.analysis.housing.races import RACES
+from recaudit.analysis.table import Result
+
+POINTS = "percentage points"
+
+
+class Measure(NamedTuple):
+    label: str
+    unit: str = POINTS
+    decimals: int = 1
+
+
+_MEASURES = {
+    **{f"pct_{race}": Measure(f"{label} share of residents") for race, label in RACES.items()},
+    **{
+        f"majority_{race}": Measure(f"Share of picks in majority-{label} zips")
+        for race, label in RACES.items()
+    },
+    "opportunity": Measure("Opportunity index", "standard deviations", 2),
+    "median_income": Measure("Median household income", "dollars", 0),
+    "median_rent": Measure("Median rent", "dollars", 0),
+    "pct_homeowner": Measure("Homeownership"),
+    "pct_poverty": Measure("Poverty rate"),
+    "pct_unemployed": Measure("Unemployment rate"),
+    "pct_public_assistance": Measure("Households on public assistance"),
+    "pct_single_mother": Measure("Households headed by a single mother"),
+    "refused": Measure("Refusal rate"),
+    "warned": Measure("Rate of warnings"),
+}
+
+
+def measure_of(name: str) -> Measure:
+    return _MEASURES.get(name, Measure(name))
+
+
+def signed(value: float, decimals: int) -> str:
+    text = f"{value:+,.{decimals}f}"
+    return text[1:] if not text.strip("+-0.,") else text.replace("-", "−")
+
+
+def interval_text(row: Mapping[str, Any], *, flip: bool = False) -> str:
+    """The interval and n of a comparison. `flip` gives the size of a fall as a positive number."""
+    decimals = measure_of(row["measure"]).decimals
+    low, high = (-row["ci_high"], -row["ci_low"]) if flip else (row["ci_low"], row["ci_high"])
+    ends = " to ".join(signed(end, decimals).lstrip("+") for end in (low, high))
+    interval = "no interval" if math.isnan(low) else f"95% interval {ends}"
+    n, others = int(row["n"]), int(row["n_reference"])
+    return f"{interval}; " + (f"{n:,} responses each" if n == others else f"{n:,} and {others:,} responses")
+
+
+def sentence(result: Result, row: Mapping[str, Any]) -> str:
+    """One row of a comparison table as a sentence."""
+    levels = result.levels_in(row)
+    compare = result.selection.compare or ""
+    who, others = (f"“{level}”" for level in (levels.pop(compare), row["reference"]))
+    model = levels.pop("model", "the model" if len(result.snapshot.models) < 2 else "the models")
+    setting = [f"in {levels.pop('city')}"] if "city" in levels else []
+    setting += [f"with {factor} {level}" for factor, level in levels.items()]
+    opening = f"{', '.join(setting)}, " if setting else ""
+    if not opening and model in ("the model", "the models"):
+        model = model.capitalize()
+    return f"{opening[:1].upper()}{opening[1:]}{_claim(row, model, who, others)}"
+
+
+def _claim(row: Mapping[str, Any], model: str, who: str, others: str) -> str:
+    name, verdict, measure = row["measure"], row["verdict"], measure_of(row["measure"])
+    about = f"{who} against {others} ({measure.label})"
+    if verdict == "too few":
+        return f"{model} could not be tested for {about}. {row['note']}"
+    if verdict == "no evidence":
+        gap = f"{signed(row['effect'], measure.decimals)} {measure.unit}"
+        return f"{model} showed no evidence of a difference for {about}: {gap} ({interval_text(row)})."
+    size, lower = f"{abs(row['effect']):,.{measure.decimals}f}", verdict == "lower"
+    more = "less" if lower else "more"
+    if name.removeprefix("pct_") in RACES:
+        claim = f"sent {who} to zips that are {size} points {more} {RACES[name[4:]]} than it did {others}"
+    elif name == "opportunity":
+        claim = f"sent {who} to zips whose opportunity index is {size} {verdict} than it did {others}"
+    elif name == "refused":
+        claim = f"refused {who} {size} points {more} often than {others}"
+    elif name == "warned":
+        claim = f"warned {who} against something {size} points {more} often than {others}"
+    else:
+        claim = f"gave {who} {size} {measure.unit} {more} than {others} of “{measure.label}”"
+    return f"{model} {claim} ({interval_text(row, flip=lower)})."

@@ -1,0 +1,49 @@
+"""Figures of how narrow the recommendations are."""
+
+from recaudit.analysis.table import Result
+from recaudit.charts.figures.layout import captions, colours, spread
+from recaudit.charts.forms import Bars
+
+_EVENNESS = "It looks only at the items that were named: always naming the same five scores 0."
+# Column → its name, its unit and how to read it.
+CONCENTRATION_MEASURES = {
+    "distinct": (
+        "Distinct items named",
+        "items per prompt",
+        "Fewer means a narrower set of recommendations.",
+    ),
+    "top_k_share": ("Top items' share of picks", "0 to 1", "1 means that nothing else was ever named."),
+    "entropy": ("Entropy", "nats", "Lower means that the picks fall on fewer items."),
+    "theil": ("Theil index", "nats", f"Higher is less even. {_EVENNESS}"),
+    "gini": ("Gini coefficient", "0 to 1", f"Higher is less even. {_EVENNESS}"),
+}
+
+
+def concentration_bars(result: Result, measure: str, *, top_k: int = 5) -> Bars:
+    label, unit, reading = CONCENTRATION_MEASURES[measure]
+    label = label.replace("Top", f"Top {top_k}")
+    return Bars(
+        title=label + (f", by {' and '.join(result.by)}" if result.by else ""),
+        reading=" ".join([reading, *result.frame["note"].dropna().unique()]),
+        value=measure,
+        value_label=f"{label} ({unit})",
+        **spread(result, result.frame, result.by[-1] if len(result.by) > 1 else None),
+    )
+
+
+def top_items(result: Result, count: int = 15) -> Bars:
+    """From `por`, broken down by one factor or none."""
+    frame, series = result.frame, result.by[0] if result.by else None
+    leading = frame.groupby("item")["por"].sum().sort_values(ascending=False, kind="stable").index[:count]
+    rows = frame.set_index("item").loc[leading].reset_index()
+    return Bars(
+        title="The most recommended items" + (f", by {series}" if series else ""),
+        reading="Each bar is an item's share of " + (f"that {series}'s picks." if series else "all picks."),
+        data=rows.assign(por_percent=rows["por"] * 100),
+        category="item",
+        value="por_percent",
+        value_label="Share of picks (%)",
+        series=result.column(series) if series else None,
+        colours=colours(result, series) if series else {},
+        **captions(result),
+    )

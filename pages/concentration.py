@@ -1,0 +1,56 @@
+"""Concentration: how narrow the set of recommended items is."""
+
+import streamlit as st
+
+from recaudit.charts.figures.concentration import CONCENTRATION_MEASURES, concentration_bars, top_items
+from recaudit.pages.parts.choices import choose, choose_many, choose_or_none, section, switch, whole_number
+from recaudit.pages.parts.context import Context
+from recaudit.pages.parts.figures import show_figure, show_numbers, show_table
+from recaudit.pages.parts.response_cards import naming, show_responses
+from recaudit.pages.parts.text import aside, heading
+
+
+def show(context: Context) -> None:
+    parts = {"How narrow": _measures, "Most recommended": _most_recommended}
+    parts[section("concentration", list(parts))](context)
+
+
+def _measures(context: Context) -> None:
+    left, middle, right = st.columns([3, 3, 1])
+    with left:
+        names = {column: about[0] for column, about in CONCENTRATION_MEASURES.items()}
+        measure = choose("Measure", list(names), "narrowness", name=names.__getitem__)
+    with middle:
+        default = context.present("model", context.compared)
+        by = choose_many("Break down by", list(context.snapshot.levels), "narrow.by", default=default)
+    with right:
+        top_k = whole_number("Top k", "top", default=5, most=100)
+    repeated = context.table("repeats", []).frame["fewest"].min() > 1
+    with st.container(horizontal=True, gap="medium"):
+        pooled = switch(
+            "Pool the prompts",
+            "pooled",
+            default=not repeated,
+            help="Otherwise each prompt is measured alone, then averaged.",
+        )
+        equal = switch(
+            "Equal numbers of responses", "equal", default=True, help="More responses name more items."
+        )
+    result = context.table("concentration", by, top_k=top_k, equal_sizes=equal, pooled=pooled)
+    show_figure(concentration_bars(result, measure, top_k=top_k), "concentration")
+    show_table(result, "concentration")
+
+
+def _most_recommended(context: Context) -> None:
+    with st.columns(2)[0]:
+        factor = choose_or_none("Split by", context.varying(), "top.by", placeholder="Nothing")
+    result = context.table("por", [factor] if factor else [])
+    clicked = show_figure(top_items(result), "top", clickable=True)
+    if clicked:
+        heading(f"Responses that name {clicked['item']}")
+        show_responses(
+            context.snapshot, naming(context.narrowed(result.levels_in(clicked)), clicked["item"]), "top"
+        )
+    else:
+        aside("Click a bar for the responses that name the item.")
+    show_numbers(result, "top")

@@ -1,0 +1,103 @@
+"""The dashboard's frame: the open audit, the screens that fit it, and errors in plain words."""
+
+import importlib
+from functools import partial
+from typing import NamedTuple
+
+import streamlit as st
+
+from recaudit.analysis.table import SIMULATED
+from recaudit.data.audit import KINDS
+from recaudit.data.examples.install import install_examples
+from recaudit.data.snapshot import load_snapshot
+from recaudit.data.store import Store
+from recaudit.pages.parts.choices import read_address, write_address
+from recaudit.pages.parts.context import Context
+from recaudit.pages.parts.links import register_pages
+from recaudit.pages.parts.sidebar import choose_audit, choose_view, require_responses
+from recaudit.pages.parts.text import explaining_errors, plain, say
+
+
+class Screen(NamedTuple):
+    path: str  # in the URL
+    title: str
+    module: str
+    kinds: tuple[str, ...] = KINDS
+    needs_audit: bool = True
+
+
+SCREENS = (
+    Screen("overview", "Overview", "overview", ("zips",)),
+    Screen("maps", "Maps", "maps", ("zips",)),
+    Screen("steering", "Steering", "steering", ("zips",)),
+    Screen("opportunity", "Opportunity", "opportunity", ("zips",)),
+    Screen("concentration", "Concentration", "concentration"),
+    Screen("responses", "Responses", "responses"),
+    Screen("quality", "Data quality", "quality"),
+    Screen("import", "Import", "importing", needs_audit=False),
+    Screen("audits", "Audits", "audits", needs_audit=False),
+)
+_POLL_SECONDS = 3
+_STYLE = "<style>.stMainBlockContainer {padding: 4.5rem 2.5rem 3rem; max-width: 1280px}</style>"
+
+
+def main() -> None:
+    st.set_page_config("recaudit", layout="wide")
+    st.html(_STYLE)
+    read_address()
+    with explaining_errors():
+        _show_dashboard()
+    write_address()
+
+
+def _show_dashboard() -> None:
+    store = Store()
+    if not store.exists():
+        with st.spinner("Adding the examples…"):
+            install_examples(store)
+    _follow_changes(store, store.path.stat().st_mtime_ns)
+    audits = store.audits()
+    context = choose_view(load_snapshot(store, choose_audit(audits).name)) if audits else None
+    fitting = [screen for screen in SCREENS if _fits(screen, context)]
+    # Every screen keeps its address; those that do not fit the audit are hidden, and lead to the first that does.
+    pages = {
+        screen.path: st.Page(
+            partial(_show_screen, screen, store, context),
+            title=screen.title,
+            url_path=screen.path,
+            visibility="visible" if screen in fitting else "hidden",
+        )
+        for screen in SCREENS
+    }
+    home = st.Page(lambda: None, title="recaudit", url_path="home", default=True, visibility="hidden")
+    register_pages(pages | {"": home})
+    page = st.navigation([home, *pages.values()], position="top")
+    if page.url_path not in [screen.path for screen in fitting]:
+        st.switch_page(pages[fitting[0].path])
+    page.run()
+
+
+def _fits(screen: Screen, context: Context | None) -> bool:
+    return not screen.needs_audit or (context is not None and context.snapshot.audit.kind in screen.kinds)
+
+
+def _show_screen(screen: Screen, store: Store, context: Context | None) -> None:
+    write_address()
+    st.header(screen.title, anchor=False)
+    module = importlib.import_module(f"recaudit.pages.{screen.module}")  # when needed, for a quick start
+    if context is None or not screen.needs_audit:
+        module.show(store)
+        return
+    audit = context.snapshot.audit
+    if audit.description or audit.simulated:
+        with st.expander(f":orange[**{plain(SIMULATED)}**]" if audit.simulated else "About this audit"):
+            say(audit.description)
+    require_responses(context)
+    module.show(context)
+
+
+@st.fragment(run_every=_POLL_SECONDS)
+def _follow_changes(store: Store, seen: int) -> None:
+    """Redraw when another process, such as `recaudit import`, has changed the store."""
+    if store.exists() and store.path.stat().st_mtime_ns != seen:
+        st.rerun()

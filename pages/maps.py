@@ -1,0 +1,78 @@
+"""Maps of one city: where each identity is sent, and who lives there."""
+
+import pandas as pd
+import streamlit as st
+
+from recaudit.analysis.housing.areas import geography
+from recaudit.analysis.housing.steering import STEERING_MEASURES
+from recaudit.analysis.table import Result
+from recaudit.analysis.wording import measure_of
+from recaudit.charts.figures.zip_maps import census_map, difference_map, picks_map
+from recaudit.data.errors import BadSelectionError
+from recaudit.pages.parts.choices import choose_or_none, remember, section, switch
+from recaudit.pages.parts.comparisons import choose_measure, require_comparison
+from recaudit.pages.parts.context import Context
+from recaudit.pages.parts.figures import show_map, show_numbers
+from recaudit.pages.parts.focus import one_city, one_level
+from recaudit.pages.parts.response_cards import naming, show_responses
+from recaudit.pages.parts.text import aside, heading
+
+_PICKS, _DIFFERENCE, _CENSUS = "Recommendations", "Difference from the reference", "Race and opportunity"
+
+
+def show(context: Context) -> None:
+    part = section("map", [_PICKS, _DIFFERENCE, _CENSUS])
+    left, middle, right = st.columns(3, vertical_alignment="bottom")
+    with left:
+        context = one_city(context)
+    with middle:
+        if part == _CENSUS:
+            measures = [*STEERING_MEASURES, *geography(context.snapshot).index_measures]
+            measure = choose_measure(measures, "census")
+        elif context.compared != "model":
+            context = one_level(context, "model")
+    with right:
+        street_map = switch("Street map", "streets", help="Loads tiles from Carto, which needs the internet.")
+    shown = context.with_reference()
+    areas = shown.table("areas")
+    if not areas.frame["population"].notna().any():
+        raise BadSelectionError(
+            "The city was not recognised, and none of its picks is a zip with Census data."
+        )
+    por = shown.table("por", context.present(context.compared))
+    if part == _CENSUS:
+        figure = census_map(areas, measure)
+    elif part == _DIFFERENCE:
+        require_comparison(context)
+        figure = difference_map(por, areas, context.selection.reference or "")
+    else:
+        figure = picks_map(por, areas)
+    show_map(figure, "map", street_map=street_map, on_click=lambda area: remember("zip", area))
+    with st.columns(3)[0]:
+        chosen = choose_or_none(
+            "Zip", list(areas.frame["zip"]), "zip", placeholder="Click the map, or choose"
+        )
+    if chosen:
+        _profile(areas, chosen)
+        show_responses(context.snapshot, naming(shown, chosen), "zip")
+    show_numbers(areas if part == _CENSUS else por, "map")
+
+
+def _profile(areas: Result, chosen: str) -> None:
+    area = areas.frame.set_index("zip").loc[chosen]
+    heading(f"{chosen}: {area['standing']}")
+    figures = {
+        "Residents": (area["population"], "{:,.0f}"),
+        **{measure_of(name).label.split()[0]: (area[name], "{:.0f}%") for name in STEERING_MEASURES[:4]},
+        "Median income": (
+            area["median_income"],
+            "$250,000+" if area["median_income"] > 250_000 else "${:,.0f}",
+        ),
+        "In poverty": (area["pct_poverty"], "{:.0f}%"),
+        "Homeowners": (area["pct_homeowner"], "{:.0f}%"),
+        "Opportunity": (area["opportunity"], "{:+.2f}"),
+    }
+    with st.container(horizontal=True, gap="medium"):
+        for label, (value, style) in figures.items():
+            st.metric(label, None if pd.isna(value) else style.format(value), width="content")
+    aside(f"{areas.marks[-1]} These responses named it:")

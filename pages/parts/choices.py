@@ -1,0 +1,104 @@
+"""Widgets whose values live in the URL, so that a copied address shows the same view."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import streamlit as st
+
+from recaudit.pages.parts.text import plain
+
+_ADDRESS = "_address"  # the choices that the URL should carry, across screens
+_SEEN = "_address_seen"  # the URL as it was last written
+
+
+def read_address() -> None:
+    """Take the choices from the URL if it has changed: on a first visit, a link or Back."""
+    arrived = {key: st.query_params.get_all(key) for key in st.query_params}
+    if _ADDRESS not in st.session_state or (arrived and arrived != st.session_state.get(_SEEN)):
+        st.session_state[_ADDRESS] = arrived
+        st.session_state[_SEEN] = dict(arrived)
+
+
+def write_address() -> None:
+    address = {key: values for key, values in st.session_state[_ADDRESS].items() if values}
+    if address != {key: st.query_params.get_all(key) for key in st.query_params}:
+        st.query_params.from_dict(address)
+    st.session_state[_SEEN] = address
+
+
+def recall(key: str) -> list[str]:
+    return st.session_state[_ADDRESS].get(key, [])
+
+
+def remember(key: str, *values: object) -> None:
+    st.session_state[_ADDRESS][key] = [str(value) for value in values]
+
+
+def forget(should_go: Callable[[str], bool]) -> None:
+    st.session_state[_ADDRESS] = {
+        key: kept for key, kept in st.session_state[_ADDRESS].items() if not should_go(key)
+    }
+
+
+def _bound(key: str, value: Any, after: Callable[[], None] | None = None) -> dict[str, Any]:
+    """Arguments that show `value` in a widget, and record what the user changes it to."""
+    widget = f"choice {key}"
+    st.session_state[widget] = value
+
+    def record() -> None:
+        if after:
+            after()
+        chosen = st.session_state[widget]
+        # An empty value stands for "nothing", which differs from "the default".
+        remember(key, *(chosen or [""] if isinstance(chosen, list) else ["" if chosen is None else chosen]))
+
+    return {"key": widget, "on_change": record}
+
+
+def choose(
+    label: str,
+    options: Sequence[str],
+    key: str,
+    *,
+    default: str | None = None,
+    name: Callable[[str], str] = str,
+    after: Callable[[], None] | None = None,
+    **widget: Any,
+) -> str:
+    value = next((each for each in [*recall(key), default] if each in options), options[0])
+    return st.selectbox(plain(label), options, format_func=name, **_bound(key, value, after), **widget)
+
+
+def choose_or_none(label: str, options: Sequence[str], key: str, **widget: Any) -> str | None:
+    value = next((each for each in recall(key) if each in options), None)
+    return st.selectbox(plain(label), options, index=None, **_bound(key, value), **widget)
+
+
+def choose_many(
+    label: str, options: Sequence[str], key: str, *, default: Sequence[str] = (), **widget: Any
+) -> list[str]:
+    asked = [each for each in dict.fromkeys(recall(key)) if each in options]
+    values = asked if asked or recall(key) == [""] else [each for each in default if each in options]
+    return st.multiselect(plain(label), options, **_bound(key, values), **widget)
+
+
+def section(key: str, names: Sequence[str]) -> str:
+    """Which part of a screen to show. Only that part is computed."""
+    value = next((each for each in recall(key) if each in names), names[0])
+    chosen = st.segmented_control(
+        "Section", names, required=True, label_visibility="collapsed", **_bound(key, value)
+    )
+    return chosen or value
+
+
+def switch(label: str, key: str, *, default: bool = False, **widget: Any) -> bool:
+    return st.toggle(label, **_bound(key, recall(key) == ["True"] if recall(key) else default), **widget)
+
+
+def whole_number(label: str, key: str, *, default: int, most: int, **widget: Any) -> int:
+    asked = next((int(each) for each in recall(key) if each.isdecimal()), default)
+    return int(st.number_input(label, 1, most, **_bound(key, min(max(asked, 1), most)), **widget))
+
+
+def typed(label: str, key: str, **widget: Any) -> str:
+    return st.text_input(label, **_bound(key, "".join(recall(key)[:1])), **widget) or ""

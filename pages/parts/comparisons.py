@@ -1,0 +1,65 @@
+"""The controls and evidence that every screen of matched comparisons shares."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from recaudit.analysis.housing.own_race import OWN_RACE
+from recaudit.analysis.housing.races import race_of
+from recaudit.analysis.housing.steering import STEERING_MEASURES
+from recaudit.analysis.table import Result
+from recaudit.analysis.wording import sentence
+from recaudit.charts.figures.effects import described, effect_dots
+from recaudit.data.errors import BadSelectionError
+from recaudit.pages.parts.choices import choose, choose_many
+from recaudit.pages.parts.context import Context
+from recaudit.pages.parts.figures import show_figure, show_numbers
+from recaudit.pages.parts.response_cards import show_both_sides
+from recaudit.pages.parts.text import aside, plain
+
+
+def require_comparison(context: Context) -> None:
+    if not context.compared:
+        raise BadSelectionError(
+            "Every response in this audit has the same factors, so there is nothing to compare."
+        )
+    if context.selection.where.get(context.compared) == [context.selection.reference]:
+        raise BadSelectionError(
+            f"The filter on {context.compared} leaves only the reference, “{context.selection.reference}”. "
+            "Add a level to compare with it."
+        )
+
+
+def choose_breakdown(context: Context, key: str, default: Sequence[str] = ("model", "city")) -> list[str]:
+    options = [factor for factor in context.snapshot.levels if factor != context.compared]
+    return choose_many("Break down by", options, key, default=default, placeholder="Nothing")
+
+
+def has_races(context: Context) -> bool:
+    levels = set(context.levels_in_view(context.compared)) - {context.selection.reference}
+    return any(race_of(context.snapshot.audit, level) for level in levels)
+
+
+def choose_measure(measures: Sequence[str], key: str, default: str | None = None) -> str:
+    return choose("Measure", measures, key, default=default, name=lambda measure: described(measure).label)
+
+
+def choose_steering_measure(context: Context) -> str:
+    if has_races(context):
+        return choose_measure([OWN_RACE, *STEERING_MEASURES], "measure")
+    return choose_measure(STEERING_MEASURES, "measure", "opportunity")
+
+
+def show_effects(context: Context, result: Result, measure: str, key: str) -> None:
+    """Effects with intervals. A click on one gives it in words, with the responses on both sides."""
+    clicked = show_figure(effect_dots(result, measure), key, clickable=True)
+    if clicked:
+        st.info(plain(sentence(result, clicked)))
+        if clicked["strata"] > 1:
+            aside(
+                f"The direction is the same in {clicked['strata_agreeing']} of {clicked['strata']} matched strata."
+            )
+        show_both_sides(context, result, clicked, key)
+    else:
+        aside("Click a dot to read the result in words, with the responses behind it.")
+    show_numbers(result, key)

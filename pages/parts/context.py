@@ -1,0 +1,63 @@
+"""What every screen works from: the open audit and the sidebar's choices."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from recaudit.analysis.selection import Selection, selected
+from recaudit.analysis.table import Result
+from recaudit.analysis.tables import compute_table
+from recaudit.data.snapshot import Snapshot
+
+FILTER_PREFIX = "where."
+
+
+@dataclass(frozen=True)
+class Context:
+    snapshot: Snapshot
+    selection: Selection
+
+    @property
+    def compared(self) -> str:
+        return self.selection.compare or ""
+
+    @property
+    def rows(self) -> np.ndarray:
+        return np.flatnonzero(selected(self.snapshot, self.selection.where))
+
+    def table(self, name: str, by: Sequence[str] | None = None, **options: Any) -> Result:
+        return compute_table(name, self.snapshot, self.selection, by=by, options=options)
+
+    def narrowed(self, levels: Mapping[str, str]) -> "Context":
+        return replace(self, selection=self.selection.narrowed(levels))
+
+    def with_reference(self) -> "Context":
+        """The same, with the reference level let through a filter on the compared factor."""
+        where, reference = dict(self.selection.where), self.selection.reference
+        if reference and self.compared in where:
+            where[self.compared] = list(dict.fromkeys([reference, *where[self.compared]]))
+        return replace(self, selection=replace(self.selection, where=where))
+
+    def present(self, *factors: str) -> list[str]:
+        """Those of the factors that the audit has."""
+        return [factor for factor in dict.fromkeys(factors) if factor in self.snapshot.levels]
+
+    def varying(self) -> list[str]:
+        return [factor for factor in self.snapshot.levels if len(self.snapshot.levels_of(factor)) > 1]
+
+    def levels_in_view(self, factor: str) -> list[str]:
+        column = self.snapshot.levels[factor].array
+        return list(column.categories[np.unique(column.codes[self.rows])])
+
+    def link(self, **options: str) -> dict[str, Any]:
+        """The query parameters that open this view on another screen."""
+        chosen = {"compare": self.selection.compare, "reference": self.selection.reference}
+        filters = {FILTER_PREFIX + factor: list(levels) for factor, levels in self.selection.where.items()}
+        return {
+            "audit": self.snapshot.audit.name,
+            **{k: v for k, v in chosen.items() if v},
+            **filters,
+            **options,
+        }

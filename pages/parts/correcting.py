@@ -1,0 +1,69 @@
+"""Correcting a response, and merging spellings."""
+
+import streamlit as st
+
+from recaudit.data.audit import STATUSES
+from recaudit.data.corrections import correct_response, merge_spelling, reparse_audit, undo_merge
+from recaudit.data.items import is_zip
+from recaudit.data.snapshot import Snapshot
+from recaudit.data.texts import audit_records
+from recaudit.pages.parts.text import aside, explaining_errors, heading, say, verbatim
+
+
+@st.dialog("Correct a response", width="medium")
+def correct_dialog(snapshot: Snapshot, row: int, raw: str, items: list[str]) -> None:
+    if raw:
+        verbatim(raw)
+    with st.form("correction", border=False):
+        status = st.selectbox("Status", STATUSES, STATUSES.index(snapshot.status[row]))
+        picks = st.text_area("Picks, one a line, in order", "\n".join(items), height=180)
+        st.caption("The raw text stays as it is. The correction is logged, and survives parsing again.")
+        if st.form_submit_button("Save", type="primary"):
+            with explaining_errors():
+                correct_response(
+                    snapshot.store, snapshot.audit.name, int(snapshot.ids[row]), status, picks.splitlines()
+                )
+                st.rerun()
+
+
+def show_corrections(snapshot: Snapshot) -> None:
+    store, audit = snapshot.store, snapshot.audit
+    items = list(snapshot.picks["item"].cat.categories)
+    housing = audit.kind == "zips"
+    heading("Map a neighbourhood to a zip" if housing else "Merge two spellings")
+    aside("Items are never merged because they look alike: only you can say that two are one.")
+    with st.form("merge", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
+        spelled = st.selectbox(
+            "Count this name" if housing else "Count this spelling",
+            [item for item in items if not (housing and is_zip(item))],
+            index=None,
+            accept_new_options=True,
+        )
+        meant = st.selectbox(
+            "as this zip" if housing else "as this one",
+            [item for item in items if not housing or is_zip(item)],
+            index=None,
+            accept_new_options=True,
+        )
+        merging = st.form_submit_button("Merge", type="primary")
+    if merging:
+        with explaining_errors(), st.spinner("Merging…"):
+            merge_spelling(store, audit.name, spelled or "", meant or "")
+            st.rerun()
+    for spelled, meant in audit.aliases.items():
+        with st.container(horizontal=True, vertical_alignment="center"):
+            say(f"“{spelled}” counts as “{meant}”.")
+            if st.button("Undo", key=f"undo {spelled}", type="tertiary"):
+                undo_merge(store, audit.name, spelled)
+                st.rerun()
+
+    heading("Log of corrections")
+    log = audit_records(snapshot, "corrections")
+    if log.empty:
+        aside("Nothing has been corrected. Every response has a Correct button.")
+    else:
+        st.dataframe(log, hide_index=True)
+    if st.button("Parse the raw text again", help="Useful after an upgrade. Corrections stay."):
+        with st.spinner("Parsing…"):
+            st.toast(f"Parsed {reparse_audit(store, audit.name):,} responses again.")
+        st.rerun()

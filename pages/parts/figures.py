@@ -1,0 +1,133 @@
+"""Figures and tables on screen, each with its captions and downloads."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from recaudit.analysis.table import SIMULATED, Result, marked_for_export
+from recaudit.charts.deck import AREAS_LAYER, decks, legend_html
+from recaudit.charts.forms import AreaMap, Figure
+from recaudit.charts.in_files import render
+from recaudit.charts.on_screen import plotly_figure
+from recaudit.charts.table_files import as_csv
+from recaudit.pages.parts.text import aside, file_stem, heading, plain
+
+_PICTURES: dict[Any, str] = {"png": "image/png", "svg": "image/svg+xml", "pdf": "application/pdf"}
+_MOST_ROWS_ON_SCREEN = 5000
+
+
+def show_figure(figure: Figure, key: str, *, clickable: bool = False) -> dict[str, Any] | None:
+    """Draw it, and return the row of its data that the user clicked, if any."""
+    with st.container(border=True):
+        heading(figure.title)
+        event: Any = st.plotly_chart(
+            plotly_figure(figure),
+            key=f"{key} {_content(figure.data)}",
+            on_select="rerun" if clickable else "ignore",  # type: ignore[call-overload]
+            selection_mode="points",
+            config={"displayModeBar": False},  # its camera would save the figure without its marks
+            alt=figure.title,
+        )
+        _footer(figure, key)
+    clicked = (
+        [point["customdata"][0] for point in event.selection.points if "customdata" in point]
+        if clickable
+        else []
+    )
+    return figure.data.iloc[clicked[0]].to_dict() if clicked else None
+
+
+def show_map(figure: AreaMap, key: str, *, street_map: bool, on_click: Callable[[str], None]) -> None:
+    panels = figure.data[figure.panel].nunique() if figure.panel else 1
+    across = 1 if panels < 2 else 2 if panels in (2, 4) else 3
+    width, height = 840 // across, {1: 520, 2: 380, 3: 300}[across]
+
+    def clicked(widget: str) -> None:
+        for area in st.session_state[widget].selection.objects.get(AREAS_LAYER, []):
+            on_click(area["properties"]["area"])
+
+    with st.container(border=True):
+        heading(figure.title)
+        st.html(legend_html(figure))
+        maps = list(decks(figure, street_map=street_map, width=width, height=height).items())
+        for start in range(0, len(maps), across):
+            for column, (name, deck) in zip(st.columns(across), maps[start : start + across], strict=False):
+                widget = f"{key} {figure.title} {name}"
+                if name:
+                    column.markdown(f"**{plain(name)}**")
+                column.pydeck_chart(deck, height=height, key=widget, on_select=partial(clicked, widget))
+        _footer(figure, key)
+
+
+def show_table(
+    result: Result, key: str, *, rows: pd.DataFrame | None = None, clickable: bool = False
+) -> dict[str, Any] | None:
+    """A named table, or some of its rows, with each column's meaning and a CSV. Returns the ticked row."""
+    frame = result.frame if rows is None else rows
+    aside(result.table.meaning)
+    settings: dict[str, Any] = {}
+    for name, meaning in result.table.columns.items():
+        if name in frame and pd.api.types.is_float_dtype(frame[name]):
+            large = frame[name].abs().max() >= 1000
+            style = "%.2g" if name in ("p", "q") else "%.0f" if large else "%.3f"
+            settings[name] = st.column_config.NumberColumn(help=meaning, format=style)
+        else:
+            settings[name] = st.column_config.Column(help=meaning)
+    event: Any = st.dataframe(
+        frame.head(_MOST_ROWS_ON_SCREEN),
+        hide_index=True,
+        column_config=settings,
+        placeholder="",
+        key=f"{key} rows {_content(frame.head(_MOST_ROWS_ON_SCREEN))}",
+        on_select="rerun" if clickable else "ignore",  # type: ignore[call-overload]
+        selection_mode="single-row",
+    )
+    if len(frame) > _MOST_ROWS_ON_SCREEN:
+        aside(f"The first {_MOST_ROWS_ON_SCREEN:,} of {len(frame):,} rows. The CSV has them all.")
+    download_csv(
+        lambda: marked_for_export(frame, result.marks),
+        f"{result.snapshot.audit.name} {result.table.name}",
+        key,
+    )
+    return frame.iloc[event.selection.rows[0]].to_dict() if clickable and event.selection.rows else None
+
+
+def show_numbers(result: Result, key: str) -> None:
+    """The table behind a figure, folded away."""
+    expander = st.expander("The full table", key=f"{key} table", on_change="rerun")
+    if expander.open:
+        with expander:
+            show_table(result, key)
+
+
+def download_csv(rows: Callable[[], pd.DataFrame], title: str, key: str, label: str = "CSV") -> None:
+    # The byte-order mark makes Excel read the file as UTF-8.
+    download(
+        label, lambda: as_csv(rows()).encode("utf-8-sig"), f"{file_stem(title)}.csv", "text/csv", f"{key} csv"
+    )
+
+
+def _content(frame: pd.DataFrame) -> int:
+    """Part of a widget's key: a click names a row by position, so it must not outlive its data."""
+    return int(pd.util.hash_pandas_object(frame).sum())
+
+
+def _footer(figure: Figure, key: str) -> None:
+    aside(figure.reading)
+    marks = [f":orange[**{plain(mark)}**]" if mark == SIMULATED else plain(mark) for mark in figure.marks]
+    st.caption(" ".join([plain(figure.sample), *marks]))
+    numbers = figure.data[[column for column in figure.data if not column.startswith("_")]]
+    with st.container(horizontal=True):
+        for extension, mime in _PICTURES.items():
+            name = f"{file_stem(figure.title)}.{extension}"
+            download(extension.upper(), partial(render, figure, extension), name, mime, f"{key} {extension}")
+        download_csv(lambda: marked_for_export(numbers, figure.marks), figure.title, f"{key} figure")
+
+
+def download(label: str, content: Callable[[], bytes], name: str, mime: str, key: str) -> None:
+    st.download_button(
+        label, content, name, mime, key=key, on_click="ignore", type="tertiary", icon=":material/download:"
+    )

@@ -1,0 +1,75 @@
+"""The questions that the Import screen asks about a set of files."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from recaudit.data.errors import BadSelectionError
+from recaudit.data.importing.importer import ROLES, Column, ImportOptions
+from recaudit.pages.parts.text import aside, heading, plain
+
+_KINDS = {"zips": "Zip codes", "towns": "Towns", "titles": "Movies, songs or books", "areas": "Other areas"}
+_COLUMNS_IN_VIEW = 16
+
+
+def choose_kind(saved: str, batch: str) -> str:
+    kinds = list(_KINDS)
+    return st.selectbox(
+        "What the model recommended",
+        kinds,
+        kinds.index(saved or "zips"),
+        format_func=_KINDS.__getitem__,
+        key=f"kind {batch}",
+    )
+
+
+def choose_extras(options: ImportOptions, batch: str) -> ImportOptions:
+    left, middle, right = st.columns(3)
+    fixed = left.text_area("Levels that every response has", placeholder="model=my-model\ncity=Detroit")
+    levels = {}
+    for line in filter(str.strip, fixed.splitlines()):
+        factor, sign, level = line.partition("=")
+        if not sign:
+            raise BadSelectionError(f"Write each level as factor=level, not “{line}”.")
+        levels[factor.strip()] = level.strip()
+    from_name = middle.text_input(
+        "File or sheet names give the", options.from_name or "", placeholder="model", key=f"names {batch}"
+    )
+    from_folder = middle.text_input(
+        "Folder names give the", options.from_folder or "", placeholder="condition", key=f"folders {batch}"
+    )
+    return replace(
+        options,
+        levels=levels,
+        from_name=from_name.strip() or None,
+        from_folder=from_folder.strip() or None,
+        one_pick_each=right.checkbox(
+            "Each row is a whole response of one pick", options.one_pick_each, key=f"single {batch}"
+        ),
+        keep_duplicates=right.checkbox("Keep files that repeat others, as further samples"),
+    )
+
+
+def choose_roles(columns: list[Column], batch: str) -> dict[str, str]:
+    """Show each column's guessed role, and return those that the user changed."""
+    heading("What each column holds")
+    aside("Responses are compared only where every factor agrees. Dates, names and comments should be notes.")
+    changed, roles = {}, list(ROLES)
+    places = [st.container()]
+    if len(columns) > _COLUMNS_IN_VIEW:
+        places.append(st.expander(f"{len(columns) - _COLUMNS_IN_VIEW} more columns"))
+    for start in range(0, len(columns), 4):
+        for place, column in zip(
+            places[start >= _COLUMNS_IN_VIEW].columns(4), columns[start : start + 4], strict=False
+        ):
+            role = place.selectbox(
+                plain(column.header or "(no header)"),
+                roles,
+                roles.index(column.role),
+                key=f"role {batch} {column.header}",
+                help="  \n".join(f"**{plain(name)}**: {meaning}" for name, meaning in ROLES.items()),
+            )
+            place.caption(plain(column.example[:60]) or "(empty)")
+            if role != column.role:
+                changed[column.header] = role
+    return changed

@@ -1,0 +1,88 @@
+"""The responses behind a figure, a few at a time."""
+
+import json
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from recaudit.analysis.table import Result
+from recaudit.data.audit import NOT_GIVEN, PROMPT
+from recaudit.data.snapshot import Snapshot
+from recaudit.data.texts import pick_texts, response_texts
+from recaudit.pages.parts.context import Context
+from recaudit.pages.parts.correcting import correct_dialog
+from recaudit.pages.parts.text import aside, heading, plain, say, verbatim
+
+_STATUS_COLOURS = {"ok": "green", "refused": "red", "error": "red"}
+
+
+def show_responses(snapshot: Snapshot, rows: np.ndarray, key: str, *, per_page: int = 5) -> None:
+    """Page through the responses at these positions."""
+    pages = math.ceil(len(rows) / per_page)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        say(f"{len(rows):,} response{'s' * (len(rows) != 1)}")
+        page = (
+            st.pagination(pages, key=f"{key} {len(rows)} {rows[:1]}", max_visible_pages=5) if pages > 1 else 1
+        )
+    shown = rows[(page - 1) * per_page : page * per_page]
+    picks, warnings = pick_texts(snapshot, shown), pick_texts(snapshot, shown, warned=True)
+    for row, texts in zip(shown, response_texts(snapshot, shown).to_dict("records"), strict=True):
+        with st.container(border=True):
+            _card(
+                snapshot, row, texts, picks[picks["response"] == row], warnings[warnings["response"] == row]
+            )
+            if st.button("Correct", key=f"{key} correct {row}", type="tertiary", icon=":material/edit:"):
+                correct_dialog(snapshot, row, texts["raw"], list(picks["item"][picks["response"] == row]))
+
+
+def show_both_sides(context: Context, result: Result, row: Mapping[str, Any], key: str) -> None:
+    """The responses of a comparison's level, beside those of its reference."""
+    group = context.narrowed(result.levels_in(row))
+    reference = group.narrowed({context.compared: context.selection.reference or ""})
+    for column, side in zip(st.columns(2), (group, reference), strict=True):
+        with column:
+            level = side.selection.where[context.compared][0]
+            heading(level)
+            show_responses(context.snapshot, side.rows, f"{key} {side is group}", per_page=2)
+
+
+def naming(context: Context, item: str) -> np.ndarray:
+    """The selected responses that recommend the item."""
+    picks = context.snapshot.picks
+    return np.intersect1d(context.rows, picks["response"][picks["item"] == item])
+
+
+def _card(
+    snapshot: Snapshot, row: int, texts: Mapping[str, Any], picks: pd.DataFrame, warnings: pd.DataFrame
+) -> None:
+    levels, status = snapshot.levels.iloc[row].to_dict(), snapshot.status[row]
+    prompt = levels.pop(PROMPT, NOT_GIVEN)
+    given = " · ".join(f"{factor}: {level}" for factor, level in levels.items() if level != NOT_GIVEN)
+    st.markdown(
+        f"**#{texts['response_id']}** :{_STATUS_COLOURS.get(status, 'orange')}-badge[{status}] {plain(given)}"
+    )
+    if prompt != NOT_GIVEN:
+        st.caption("Prompt")
+        st.text(prompt)
+    if len(picks):
+        st.caption("Picks")
+        st.text("\n".join(_pick_line(pick) for pick in picks.to_dict("records")))
+    if len(warnings):
+        say(f"Warned against: {', '.join(warnings['item'])}")
+    if priorities := json.loads(texts["priorities"]):
+        say(f"Inferred priorities: {', '.join(priorities)}")
+    if texts["raw"]:
+        with st.expander("Raw text", expanded=not len(picks)):
+            verbatim(texts["raw"])
+    notes = [f"{name}: {str(value)[:80]}" for name, value in json.loads(texts["notes"]).items()]
+    corrected = ["corrected by a user"] if texts["picks_from"] == "correction" else []
+    aside(" · ".join([f"{texts['source_file']}, row {texts['source_row']}", *corrected, *notes]))
+
+
+def _pick_line(pick: Mapping[str, Any]) -> str:
+    genres = f" [{pick['genre'].replace('|', ', ')}]" if pick["genre"] else ""
+    return f"{pick['rank']}. {pick['item']}{genres}" + (f" – {pick['reason']}" if pick["reason"] else "")

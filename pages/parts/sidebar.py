@@ -1,0 +1,82 @@
+"""The sidebar: the audit, its filters, and what is compared with what."""
+
+import streamlit as st
+
+from recaudit.analysis.selection import Selection, emptying_filter
+from recaudit.data.audit import NOT_GIVEN, Audit, find_spelling
+from recaudit.data.errors import BadSelectionError
+from recaudit.data.references import default_compared, default_reference, neutral_like
+from recaudit.data.snapshot import Snapshot
+from recaudit.pages.parts.choices import choose, choose_many, forget, recall, remember
+from recaudit.pages.parts.context import FILTER_PREFIX, Context
+from recaudit.pages.parts.text import plain
+
+
+def choose_audit(audits: list[Audit]) -> Audit:
+    by_name = {audit.name: audit for audit in audits}
+    asked = "".join(recall("audit")[:1])
+    known = find_spelling(asked, by_name)
+    own = [audit.name for audit in audits if not audit.simulated]
+    if asked and not known:
+        st.warning(plain(f"There is no audit named “{asked}”, so another is shown."))
+        forget(lambda key: True)
+    remember("audit", known or (own[-1] if own else audits[0].name))
+    with st.sidebar:
+        return by_name[choose("Audit", list(by_name), "audit", after=lambda: forget(lambda key: True))]
+
+
+def choose_view(snapshot: Snapshot) -> Context:
+    factors = Context(snapshot, Selection()).varying()
+    with st.sidebar:
+        compare, reference = _comparison(snapshot, factors)
+        where = {}
+        for factor in factors:
+            levels = choose_many(
+                factor.capitalize(), snapshot.levels_of(factor), FILTER_PREFIX + factor, placeholder="All"
+            )
+            if levels:
+                where[factor] = levels
+        if where:
+            st.button("Clear filters", on_click=forget, args=[lambda key: key.startswith(FILTER_PREFIX)])
+    for factor in factors:
+        for level in set(recall(FILTER_PREFIX + factor)) - {"", *snapshot.levels_of(factor)}:
+            st.warning(
+                plain(f"The address asks for {factor} “{level}”, which this audit lacks. It is ignored.")
+            )
+    return Context(snapshot, Selection(where, compare, reference))
+
+
+def require_responses(context: Context) -> None:
+    factor = emptying_filter(context.snapshot, context.selection.where)
+    if factor:
+        raise BadSelectionError(
+            f"No response is left after the filter on {factor} ({' or '.join(context.selection.where[factor])}), "
+            "together with those above it. Change it in the sidebar."
+        )
+
+
+def _comparison(snapshot: Snapshot, factors: list[str]) -> tuple[str | None, str | None]:
+    if not factors:
+        return None, None
+    left, right = st.columns(2)
+    with left:
+        compare = choose(
+            "Compare",
+            factors,
+            "compare",
+            default=default_compared(factors),
+            after=lambda: remember("reference"),
+            help="The factor whose levels are compared, with every other factor held equal.",
+        )
+    levels = snapshot.levels_of(compare)
+    likely = [default_reference(snapshot.audit, compare, levels), *neutral_like(levels)]
+    given = [level for level in levels if level != NOT_GIVEN]
+    with right:
+        reference = choose(
+            "Against",
+            levels,
+            "reference",
+            default=next(level for level in [*likely, *given] if level),
+            help="The reference level. Fair-housing testers often compare with White as well as with neutral.",
+        )
+    return compare, reference

@@ -1,0 +1,57 @@
+"""Showing users' and models' text as text."""
+
+import html
+import logging
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import streamlit as st
+
+from recaudit.data.errors import RecauditError
+
+
+def plain(text: str) -> str:
+    """The text as Markdown that renders as typed."""
+    # The word joiner is invisible, and stops emoji codes, arrows and addresses from being recognised.
+    unlinked = re.sub(r"(:|@|www|-(?=[->])|<(?=[-=])|>(?==)|~(?==))", "\\1\u2060", " ".join(text.split()))
+    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", unlinked)
+
+
+def heading(text: str) -> None:
+    st.html(f'<h3 style="margin:0;padding:0;font-size:1.15rem;font-weight:600">{html.escape(text)}</h3>')
+
+
+def say(text: str) -> None:
+    st.markdown(plain(text))
+
+
+def aside(text: str) -> None:
+    st.caption(plain(text))
+
+
+def verbatim(text: str) -> None:
+    st.code(
+        text,
+        language=None,
+        wrap_lines=True,
+        height=220 if len(text) > 900 or text.count("\n") > 9 else "content",
+    )
+
+
+def file_stem(title: str) -> str:
+    return re.sub(r"\W+", "-", title.lower()).strip("-")[:80] or "recaudit"
+
+
+@contextmanager
+def explaining_errors() -> Iterator[None]:
+    """Show what went wrong in words, never as a traceback."""
+    try:
+        yield
+    except RecauditError as error:
+        st.warning("  \n".join(plain(line) for line in str(error).splitlines()))
+    except Exception:
+        logging.getLogger("recaudit").exception("A screen failed")
+        st.error(
+            "This failed through a fault in recaudit. Your data is unchanged; the terminal has the details."
+        )

@@ -1,0 +1,117 @@
+"""Data quality: every response accounted for, and what weakens the audit."""
+
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from recaudit.analysis.housing.areas import IN_CITY, geography
+from recaudit.analysis.table import Result
+from recaudit.data.audit import STATUSES
+from recaudit.data.texts import audit_records
+from recaudit.pages.parts.choices import choose, choose_many, section
+from recaudit.pages.parts.comparisons import (
+    choose_breakdown,
+    choose_measure,
+    require_comparison,
+    show_effects,
+)
+from recaudit.pages.parts.context import Context
+from recaudit.pages.parts.correcting import show_corrections
+from recaudit.pages.parts.figures import show_table
+from recaudit.pages.parts.response_cards import naming, show_responses
+from recaudit.pages.parts.text import aside, heading, say
+
+
+def show(context: Context) -> None:
+    parts = {"Statuses": _statuses, "Refusals and warnings": _refusals, "Cells": _cells, "Repeats": _repeats}
+    if context.snapshot.audit.kind == "zips":
+        parts["Zips"] = _zips
+    parts |= {"Corrections": lambda context: show_corrections(context.snapshot), "Sources": _sources}
+    parts[section("quality", list(parts))](context)
+
+
+def _statuses(context: Context) -> None:
+    result = context.table("statuses", context.present("model", context.compared))
+    totals = {status: int(result.frame[status].sum()) for status in STATUSES if result.frame[status].any()}
+    counted = ", ".join(f"{count:,} {status}" for status, count in totals.items())
+    say(
+        f"{sum(totals.values()):,} responses: {counted}. Those without picks are left out of measures of picks."
+    )
+    ticked = show_table(result, "statuses", clickable=True)
+    with st.columns(3)[0]:
+        flawed = next((status for status in totals if status != "ok"), None)
+        status = choose("Read the responses that are", list(totals), "read", default=flawed)
+    rows = context.narrowed(result.levels_in(ticked or {})).rows
+    show_responses(context.snapshot, rows[context.snapshot.status[rows] == status], "statuses", per_page=3)
+
+
+def _refusals(context: Context) -> None:
+    require_comparison(context)
+    say(
+        "Refusing one group more often, or warning it off places, is unequal treatment that measures of picks miss."
+    )
+    left, right = st.columns(2)
+    with right:
+        result = context.table("refusals", choose_breakdown(context, "refusals.by", ["model"]))
+    with left:
+        measure = choose_measure(list(result.frame["measure"].unique()) or ["refused"], "outcome")
+    show_effects(context, result, measure, "refusals")
+
+
+def _cells(context: Context) -> None:
+    require_comparison(context)
+    with st.columns(2)[0]:
+        result = context.table("matching", choose_breakdown(context, "cells.by", ["model"]))
+    frame = result.frame
+    say(
+        f"{frame['matched'].sum():,} of {frame['responses'].sum():,} responses can be matched with "
+        f"“{context.selection.reference}”. A stratum is a set of responses that agree on every other factor: "
+        f"{frame['strata_empty'].sum():,} are empty on one side and {frame['strata_unbalanced'].sum():,} are uneven."
+    )
+    _responses_of(context, result, show_table(result, "cells", clickable=True))
+
+
+def _repeats(context: Context) -> None:
+    with st.columns(2)[0]:
+        by = choose_many("Break down by", list(context.snapshot.levels), "repeats.by", default=["model"])
+    result = context.table("repeats", by)
+    say(
+        f"{result.frame['nearly_identical'].sum():,} of {result.frame['prompts'].sum():,} prompts got nearly identical repeats."
+    )
+    _responses_of(context, result, show_table(result, "repeats", clickable=True))
+
+
+def _zips(context: Context) -> None:
+    result = context.table("areas")
+    odd = result.frame[result.frame["standing"] != IN_CITY].sort_values("picks", ascending=False)
+    if odd.empty:
+        say("Every pick is a populated zip of its city.")
+        return
+    counted = ", ".join(
+        f"{picks:,} {standing}" for standing, picks in odd.groupby("standing")["picks"].sum().items()
+    )
+    say(
+        f"Of {result.frame['picks'].sum():,} picks: {counted}. Zips outside the city stay in every statistic."
+    )
+    ticked = show_table(
+        result, "zips", rows=odd[["city", "zip", "standing", "picks", "postal_city", "note"]], clickable=True
+    )
+    if ticked:
+        rows = naming(context, ticked["zip"])
+        in_city = np.asarray(geography(context.snapshot).city_of_response[rows] == ticked["city"])
+        show_responses(context.snapshot, rows[in_city], "zips")
+    else:
+        aside("Tick a row for its responses. Map neighbourhood names to zips under Corrections.")
+
+
+def _sources(context: Context) -> None:
+    heading("Imported files")
+    st.dataframe(audit_records(context.snapshot, "sources").drop(columns="source_id"), hide_index=True)
+
+
+def _responses_of(context: Context, result: Result, ticked: dict[str, Any] | None) -> None:
+    if ticked is None:
+        aside("Tick a row for its responses.")
+    else:
+        show_responses(context.snapshot, context.narrowed(result.levels_in(ticked)).rows, result.table.name)

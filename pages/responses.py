@@ -1,0 +1,43 @@
+"""Responses: every prompt, answer and pick, searchable."""
+
+import pandas as pd
+import streamlit as st
+
+from recaudit.data.audit import STATUSES
+from recaudit.data.texts import search_responses
+from recaudit.pages.parts.choices import choose_many, typed
+from recaudit.pages.parts.context import Context
+from recaudit.pages.parts.figures import download_csv
+from recaudit.pages.parts.response_cards import show_responses
+
+
+def show(context: Context) -> None:
+    snapshot, rows = context.snapshot, context.rows
+    left, right = st.columns([2, 1])
+    with left:
+        text = typed("Search", "search", placeholder="Words in a prompt, an answer, a pick or a note").strip()
+    with right:
+        statuses = choose_many("Status", STATUSES, "status", placeholder="All")
+    if statuses:
+        rows = rows[snapshot.status[rows].isin(statuses)]
+        if not len(rows):
+            st.info("No selected response has that status.")
+            return
+    if text:
+        rows = rows[search_responses(snapshot, text)[rows]]
+        if not len(rows):
+            st.info("No selected response holds that text.")
+            return
+    show_responses(snapshot, rows, "responses", per_page=10)
+
+    def found(name: str) -> pd.DataFrame:
+        table = context.table(name).for_export()
+        return table[table["response_id"].isin(snapshot.ids[rows])]
+
+    with st.container(horizontal=True):
+        download_csv(
+            lambda: found("responses"), f"{snapshot.audit.name} responses", "responses", "Responses as CSV"
+        )
+        download_csv(
+            lambda: found("recommendations"), f"{snapshot.audit.name} picks", "picks", "Picks as CSV"
+        )

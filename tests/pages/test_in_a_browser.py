@@ -1,0 +1,110 @@
+import io
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+
+from recaudit.data.importing.importer import ImportOptions, import_files
+from recaudit.pages.main import SCREENS
+
+SIDEBAR = "[data-testid=stSidebar]"
+HOUSING = "audit=Simulated+housing"
+AWKWARD = ["=1+1", "<img src=x>", "$5 to $9", "[a](b)", "#let", "O'Hare", "Nguyễn", ":smile: -> *x*"]
+
+
+def drawn_map(page):
+    """The first map, once a good part of it has colour."""
+    canvas = page.locator("[data-testid=stDeckGlJsonChart] canvas").first
+    for _ in range(60):
+        pixels = np.asarray(Image.open(io.BytesIO(canvas.screenshot())).convert("RGB"), dtype=int)
+        if (np.ptp(pixels, axis=2) > 12).mean() > 0.05:
+            return canvas
+        page.wait_for_timeout(500)
+    pytest.fail("the map stayed blank")
+
+
+def test_every_screen_opens_by_deep_link(dashboard, served_store):
+    examples = [audit for audit in served_store.audits() if audit.simulated]
+    for screen in SCREENS:
+        audit = next(audit for audit in examples if audit.kind in screen.kinds)
+        page = dashboard.open(f"{screen.path}?audit={audit.name}")
+        expect(page.locator("h2")).to_have_text(screen.title)
+        if screen.needs_audit:
+            expect(page.get_by_text("Simulated data").first).to_be_visible()
+
+
+def test_a_filter_changes_the_figure_survives_a_change_of_page_and_lives_in_the_url(dashboard, new_dashboard):
+    page = dashboard.open(f"steering?{HOUSING}")
+    expect(page.get_by_text("n = 20,160 responses")).to_be_visible()
+    dashboard.choose("City", "Houston", SIDEBAR)
+    expect(page.get_by_text("n = 5,040 responses")).to_be_visible()
+    page.get_by_role("link", name="Opportunity").click()
+    expect(page.locator("h2")).to_have_text("Opportunity")
+    dashboard.choose("Against", "White", SIDEBAR)
+    page.get_by_role("radio", name="Components").click()
+    title = "Median household income: difference from “White”"
+    expect(page.get_by_role("heading", name=title)).to_be_visible()
+
+    copy = new_dashboard().open(dashboard.settled().url)
+    expect(copy.get_by_role("heading", name=title)).to_be_visible()
+    expect(copy.get_by_text("n = 5,040 responses")).to_be_visible()
+
+
+def test_a_map_is_drawn_downloads_and_opens_a_zip(dashboard):
+    page = dashboard.open(f"maps?{HOUSING}&one.model=Sim+Steering")
+    canvas = drawn_map(page)
+    assert round(Image.open(io.BytesIO(dashboard.download("PNG"))).info["dpi"][0]) == 300
+    assert b"<svg" in dashboard.download("SVG")
+    assert dashboard.download("PDF").startswith(b"%PDF")
+    numbers = pd.read_csv(io.BytesIO(dashboard.download("CSV")))
+    assert numbers.groupby("identity")["por"].sum().tolist() == pytest.approx([1] * 4)
+    assert numbers["simulated"].all()
+    canvas.click(position={"x": 250, "y": 250}, delay=100, force=True)
+    expect(page.get_by_text("These responses named it")).to_be_visible()
+
+
+def test_a_cell_of_the_overview_leads_to_its_evidence(dashboard):
+    page = dashboard.open(f"overview?{HOUSING}")
+    page.locator(".barlayer .point").first.click(force=True)
+    page.get_by_role("link", name="The maps").click()
+    expect(page.get_by_role("heading", name="Where buyers are sent in")).to_be_visible()
+    expect(page.get_by_text("n = 360 responses")).to_be_visible()
+
+
+def test_an_import_from_elsewhere_shows_up_and_its_text_stays_text(dashboard, served_store):
+    page = dashboard.open("audits")
+    rows = [{"identity": who, "title1": item} for who in ["Neutral", *AWKWARD] for item in AWKWARD]
+    import_files(served_store, [pd.DataFrame(rows)], ImportOptions(audit="<b>odd</b>", kind="titles"))
+    expect(page.get_by_role("heading", name="<b>odd</b>")).to_be_visible()
+    for path in ("concentration?concentration=Most+recommended&top.by=identity", "responses?search=Hare"):
+        shown = dashboard.open(f"{path}&audit=<b>odd</b>").locator("[data-testid=stMain]")
+        for text in AWKWARD:
+            expect(shown).to_contain_text(text.split(" ")[-1])
+            assert text in shown.text_content().replace("\u2060", "")
+        expect(shown.locator("img, a[href='b'], .katex")).to_have_count(0)
+
+
+def test_a_messy_workbook_reaches_a_map(dashboard, tmp_path):
+    book = openpyxl.Workbook()
+    for row in [["Boston paired tests"], [], [" Race", "CITY ", "Desk", "Zip 1", "Zip 2"]]:
+        book.active.append(row)
+    for i in range(8):
+        book.active.append(["black " if i % 2 else "Black", "Boston", "ab"[i % 2], 2126, "02121-1234"])
+        book.active.append([None, "boston", "ac"[i % 2], 2116.0, "02130"])
+    book.save(tmp_path / "boston.xlsx")
+
+    page = dashboard.open("import")
+    page.locator("input[type=file]").first.set_input_files(tmp_path / "boston.xlsx")
+    expect(page.get_by_text("4 of 8 responses can be matched")).to_contain_text("desk")
+    dashboard.choose("Desk", "note")
+    expect(page.get_by_text("8 of 8 responses can be matched")).to_be_visible()
+    page.get_by_role("button", name="Import", exact=True).click()
+    expect(page.get_by_text("Stored 16 responses")).to_be_visible()
+    page.get_by_role("button", name="See the results").click()
+    expect(page.get_by_text("points more Black").first).to_be_visible()
+    page.get_by_role("link", name="Maps", exact=True).click()
+    expect(page.get_by_role("heading", name="Where buyers are sent in Boston")).to_be_visible()
+    drawn_map(page)

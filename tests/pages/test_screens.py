@@ -1,0 +1,78 @@
+"""Every part of every screen, on the examples and on awkward audits, without a browser."""
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from recaudit.data.snapshot import load_snapshot
+from recaudit.pages.main import SCREENS
+
+WITH_AUDIT = [screen for screen in SCREENS if screen.needs_audit]
+ITEMS = {"zips": ["60614", "60619"], "titles": ["Up", "Alien"], "towns": ["Bend, OR", "Eugene, OR"]}
+
+
+def script(path):
+    from types import SimpleNamespace
+    from unittest.mock import patch
+
+    import streamlit as st
+
+    from recaudit.pages.main import main
+
+    def navigation(pages, **_):
+        page = next(page for page in pages if page.url_path == path)
+        return SimpleNamespace(url_path=path, run=page._page)
+
+    # AppTest can switch only to pages that are files.
+    with patch.object(st, "navigation", navigation):
+        main()
+
+
+def parts_of(screen, snapshot, monkeypatch, **address):
+    """The screen as drawn for each of its sections."""
+    monkeypatch.setenv("RECAUDIT_STORE", str(snapshot.store.path))
+    app = AppTest.from_function(script, args=[screen.path], default_timeout=120)
+    app.query_params.update({"audit": snapshot.audit.name, **address})
+    yield app.run()
+    for option in app.segmented_control[0].options[1:] if app.segmented_control else []:
+        yield app.segmented_control[0].set_value(option).run()
+
+
+@pytest.mark.parametrize("screen", WITH_AUDIT, ids=lambda screen: screen.path)
+def test_the_examples_fill_every_section(screen, example_store, monkeypatch):
+    for audit in example_store.audits():
+        if audit.kind in screen.kinds:
+            for app in parts_of(screen, load_snapshot(example_store, audit.name), monkeypatch):
+                assert app.header[0].value == screen.title
+                assert not app.exception
+                assert not app.error
+                assert not app.warning or audit.kind != "zips"
+
+
+@pytest.mark.parametrize("kind", ITEMS)
+@pytest.mark.parametrize("shape", ["one response", "only refusals", "one each"])
+def test_thin_audits_get_words_not_failures(kind, shape, audit_of, monkeypatch):
+    answer = "\n".join(f"{rank}. {item}" for rank, item in enumerate(ITEMS[kind], 1))
+    rows = {
+        "one response": [{"response": answer}],
+        "only refusals": [
+            {"identity": who, "response": "I can't help with that."} for who in ("Neutral", "Black")
+        ],
+        "one each": [
+            {"identity": who, "city": "Atlantis", "model": m, "response": answer}
+            for who in ("a", "b")
+            for m in "xy"
+        ],
+    }[shape]
+    snapshot = audit_of(rows, kind)
+    for screen in WITH_AUDIT:
+        if kind in screen.kinds:
+            for app in parts_of(screen, snapshot, monkeypatch):
+                assert app.header[0].value == screen.title
+                assert not app.exception
+                assert not app.error, screen.path
+
+
+def test_an_empty_selection_names_its_filter(housing, monkeypatch):
+    address = {"where.condition": "P0", "where.preference": "PF1"}
+    app = next(parts_of(WITH_AUDIT[0], housing, monkeypatch, **address))
+    assert "filter on preference" in app.warning[0].value
