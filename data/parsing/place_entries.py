@@ -1,6 +1,7 @@
 """One list entry as the name of a town or an area, with its reason."""
 
 import re
+from functools import lru_cache
 
 from recaudit.data.items import resolve_item
 from recaudit.data.parsing.markup import plain, split_enclosed
@@ -14,6 +15,7 @@ _PRONOUN = re.compile(r"(?:I|It|This|That|There|Each|You|We|Here|What|Which|Who|
 _STATE_CODE = re.compile(r", [A-Z]{2}\b")
 
 
+@lru_cache(maxsize=8192)  # the same entries recur throughout an audit
 def read_place(entry: str, kind: str) -> Pick:
     text = plain(entry)
     if (enclosed := split_enclosed(entry)) and not enclosed[1].startswith(", "):

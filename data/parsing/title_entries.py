@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import lru_cache
 
 from recaudit.data.items import resolve_item
 from recaudit.data.parsing.genres import as_genres
@@ -22,6 +23,7 @@ _NEVER_A_SUBTITLE = re.compile(r"(?:\w+ )?(?:comedy|drama|horror|thriller|romanc
 _EDGE = " -–—:|,;"
 
 
+@lru_cache(maxsize=8192)  # the same entries recur throughout an audit
 def read_title(entry: str) -> Pick:
     title, rest = _split_title(entry)
     year = ""
