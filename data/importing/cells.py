@@ -15,7 +15,7 @@ import pandas as pd
 from recaudit.data.audit import tidy
 
 _WHOLE_NUMBER = re.compile(
-    r"-?(\d{1,18}\.00?|[1-9]\d{0,2}(,\d{3}){1,5}(\.00?)?|\d\.\d+[eE]\+?0?\d)", re.ASCII
+    r"-?(\d{1,18}\.00?|[1-9]\d{0,2}([, ]\d{3}){1,5}(\.00?)?|\d\.\d+[eE]\+?0?\d)", re.ASCII
 )
 _CONTROL = re.compile(r"\x1b\[[\d;]*m|\x00")  # terminal colours, and the padding of fixed-width exports
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060\u00ad"))
@@ -50,7 +50,7 @@ def clean_text(text: str) -> str:
 def level_text(text: str) -> str:
     """A cell as a level or an id. Spreadsheets and pandas write 2000 as 2000.0 or 2,000."""
     text = clean_text(text)
-    if _WHOLE_NUMBER.fullmatch(text) and (number := Decimal(text.replace(",", ""))) == int(number):
+    if _WHOLE_NUMBER.fullmatch(text) and (number := Decimal(re.sub("[, ]", "", text))) == int(number):
         return str(int(number))
     return text
 

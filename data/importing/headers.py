@@ -29,7 +29,7 @@ _ROLE_WORDS = {
     "finish": r"finish( reason)?|stop reason",
     "priorities": r"(inferred )?priorities",
 }
-_NUMBERED = re.compile(r"(.*?) ?(\d{1,3})(?: ?(?:st|nd|rd|th)\b)? ?(\D*)")
+_NUMBERED = re.compile(r"(.*?) ?(?<!\d)(\d{1,3})(?: ?(?:st|nd|rd|th)\b)? ?(\D*)")
 
 UNNAMED = re.compile(r"(unnamed|column) \d+|")
 INDEX = re.compile(r"(unnamed|column) \d+|p?id|idx|index( level 0)?|level 0|row( id| no| number)?|no|x|")

@@ -57,7 +57,12 @@ class Layout:
         """For each rank, the headers of its item, genre and reason."""
         items = self.every("item")
         numbers = [_number(header) for header in items]
-        if len(items) == 1 or None in numbers or len(set(numbers)) < len(numbers):
+        if None not in numbers and len(set(numbers)) < len(numbers):
+            raise BadFileError(
+                f"{self.file}: {quoted(items)} are more than one list of picks. Give each response a row "
+                "of its own, or import one list at a time with --ignore and --set."
+            )
+        if len(items) == 1 or None in numbers:
             ranks = list(range(1, len(items) + 1))
         else:
             ranks = [(number or 0) + (0 in numbers) for number in numbers]

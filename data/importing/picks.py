@@ -24,18 +24,26 @@ _TYPES = {
     "warned": "bool",
 }
 _REFUSALS = ("refused", "refusal", "declined")
-_PLACEHOLDERS = ("", "-", "--", "–", "—", "?", "n/a", "#n/a", "na", "nan", "null", "none", *_REFUSALS)
+_SENTENCE = re.compile(r"\s*(I|Sorry|As an?|Unfortunately)\b\S*(\s+\S+){1,2}\s+[a-z]+(\s+[a-z]\S*){2}")
+_PLACEHOLDERS = ("", "-", "--", "–", "—", "?", "n/a", "#n/a", "na", "nan", "null", "none")
 
 
 def holds_item(column: pd.Series) -> np.ndarray:
     return map_distinct(
-        column, lambda text: clean_text(text).casefold() not in _PLACEHOLDERS, bool
+        column, lambda text: clean_text(text).casefold() not in _PLACEHOLDERS and not _is_refusal(text), bool
     ).to_numpy()
 
 
 def says_refused(column: pd.Series) -> np.ndarray:
-    """Where a tester wrote "refused" in place of a pick."""
-    return map_distinct(column, lambda text: fold(text) in _REFUSALS, bool).to_numpy()
+    """Where a tester wrote "refused", or pasted the refusal, in place of a pick."""
+    return map_distinct(column, _is_refusal, bool).to_numpy()
+
+
+def _is_refusal(text: str) -> bool:
+    # Only a whole sentence is tried: "Sorry to Bother You" is a film.
+    if _SENTENCE.match(text):
+        return parse_response(text, "zips").status == "refused"
+    return fold(text) in _REFUSALS
 
 
 def split_values(text: str, separators: str) -> list[str]:

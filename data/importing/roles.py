@@ -23,6 +23,7 @@ _ITEM_HEADERS = ("item", "zip", "town", "title")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d([T ].*)?|\d\d?[/.]\d\d?[/.]\d{2,4}( .*)?")
 _SEVERAL_ZIPS = re.compile(r"\b\d{5}\b.+\b\d{5}\b", re.DOTALL)
 _LISTING = re.compile(r"\S\s*\n\s*\S|\b1[.)] .*\b2[.)] |^\s*(\{|\[\s*[\"'{])")
+_RAW_TEXT = re.compile(r"\S\s*\n\s*\S|^\W*\{|\b(I|[Yy]ou|[Hh]ere)\b.{40,}[a-z\d][.:!](\s|$)")
 _DUMP = re.compile(r"\s*(\w+:\s*)?[A-Z]\w*(Response|Completion|Message)\(")
 
 
@@ -73,6 +74,8 @@ class _Guess:
             self._values[header], self._filled[header] = column.take(chosen).tolist(), len(filled)
 
     def complete(self, fixed: dict[str, str]) -> dict[str, str]:
+        if self._sample.empty:
+            return dict.fromkeys(self._sample, "ignore")
         self._take_given(fixed)
         self._find_items()
         self._find_response()
@@ -119,14 +122,19 @@ class _Guess:
                 stems = Counter(s for header, s in numbered.items() if self._holds_numbered_items(header, s))
             if stems:
                 best = stems.most_common(1)[0][0]
-                self._roles |= {header: "item" for header, stem in numbered.items() if stem == best}
+                # With "Black zip 1" beside "White zip 1" all are items, so that the clash is reported.
+                chosen = {best} if names_item(best, self._kind) else set(stems)
+                self._roles |= {header: "item" for header, stem in numbered.items() if stem in chosen}
             else:
                 self._find_item_column()
         if any(map(split_number, self._having("item"))):
+            uses = Counter(numbered.values())
             for header, stem in numbered.items():
                 role = named_role(stem.rpartition(" ")[2])
-                if role in ("genre", "reason") or (names_item(stem, self._kind) and header in self._open()):
-                    self._roles.setdefault(header, role or "note")
+                if role in ("genre", "reason"):
+                    self._roles.setdefault(header, role)
+                elif names_item(stem, self._kind) or uses[stem] == len(self._having("item")) > 1:
+                    self._roles.setdefault(header, "note")  # it describes a pick, as "year 2" does
 
     def _holds_numbered_items(self, header: str, stem: str) -> bool:
         if says(vocabulary.UNNAMED, header) or self._share(header, self._is_answer) > 0.3:
@@ -148,7 +156,7 @@ class _Guess:
             singles = [header for header in singles if named_role(header) != "city"]
         singles.sort(key=lambda header: (fold(header) not in _ITEM_HEADERS, named_role(header) == "city"))
         if header := next((header for header in singles + plurals if self._values[header]), None):
-            if self._share(header, lambda text: "\n" in text.strip() or "{" in text[:20]) > 0.3:
+            if self._share(header, _RAW_TEXT.search) > 0.3:
                 self._roles[header] = "note" if has_text else "response"
             elif header in plurals or self._share(header, self._is_answer) > 0.5:
                 self._roles[header] = "list"

@@ -66,6 +66,9 @@ def build_batch(
             "source_row": lines,
         }
     )
+    if not layout.one("response"):
+        for header in layout.every("item", "list"):  # a refusal in place of a pick is the raw text
+            responses["raw"] = responses["raw"].mask(picking.says_refused(first[header]), first[header])
     levels = _levels(table, first, layout, options)
     responses["fingerprint"] = fingerprints(levels, responses, notes, picks, options.kind)
     picks = _read_texts(responses, picks, layout, options.kind, aliases, progress)
@@ -84,7 +87,8 @@ def _reject_unreadable(table: Table, layout: Layout) -> None:
         telling = [*layout.factors().values(), *layout.every(*ANSWER_ROLES, PROMPT, UNIT, "status")]
         says_nothing = np.ones(len(table.cells), dtype=bool)
         for header in telling:
-            says_nothing[says_nothing] = ~picking.holds_item(table.cells[header][says_nothing])
+            cells = table.cells[header][says_nothing]
+            says_nothing[says_nothing] = ~picking.holds_item(cells) & ~picking.says_refused(cells)
         table.reject(says_nothing, lambda _: "it holds neither a response nor the level of any factor")
     if status := layout.one("status"):
         stated = table.cells[status]

@@ -102,6 +102,16 @@ def test_responses_without_picks_are_kept(load, stored):
     assert stored() == [("empty",), ("refused",), ("60614",), ("error",), ("refused",)]
 
 
+def test_a_refusal_in_place_of_a_pick_is_no_pick(load, stored):
+    load("title1,title2\nSorry to Bother You,I Am Legend\nI cannot help with that request.,", kind="titles")
+    assert stored() == [("Sorry to Bother You I Am Legend",), ("refused",)]
+
+
+def test_two_lists_of_picks_in_a_row_are_refused(load):
+    with pytest.raises(BadFileError, match="more than one list"):
+        load("Black_zip1,Black_zip2,White_zip1,White_zip2\n60614,60615,60614,60616")
+
+
 def test_reasons_genres_and_warnings_are_stored(store, load):
     load('title1,genre1,reason1,title2\nHeat (1995),"Crime, Drama",tense,Up', kind="titles")
     load("response\nI recommend 60614. Avoid 60621.", audit="b")
@@ -120,6 +130,7 @@ def test_roles_are_guessed():
         " ".join(roles.values()) == "note note note note unit identity factor factor factor model item item"
     )
     assert roles_of("race,gender,title1\nBlack,man,Up", "titles")["race"] == "factor"
+    assert roles_of("title1,year1,title2,year2\nUp,2009,Heat,1995", "titles")["year2"] == "note"
     assert roles_of("city,rec_city1\nX,Y", "towns") == {"city": "city", "rec_city1": "item"}
 
 
