@@ -1,0 +1,1 @@
+"""Town audits: which places are recommended, and who lives there."""
