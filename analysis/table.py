@@ -35,6 +35,8 @@ class Table:
     compares: Literal["nothing", "levels", "reference"] = "nothing"
     lists_responses: bool = False  # its breakdown is every factor, whatever is asked
     own_rows: bool = False  # it has no breakdown
+    across_levels: bool = False  # a row is about all of the compared levels, so it names none
+    without_reference: str = ""  # the table that answers instead when no comparison is named or implied
     options: Mapping[str, Option] = field(default_factory=dict)
     marks: Callable[[Snapshot], list[str]] = lambda snapshot: []
 

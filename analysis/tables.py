@@ -6,25 +6,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from recaudit.analysis import concentration, listings, picks, quality, refusals
+from recaudit.analysis import concentration, listings, overlap, picks, quality, refusals
 from recaudit.analysis.housing import areas, own_race, spearman, steering, whiteness
 from recaudit.analysis.selection import Selection, find_factor, listed, resolve, selected
 from recaudit.analysis.table import SIMULATED, Option, Result, Table
+from recaudit.analysis.titles import divergence, questions, scan, shares
 from recaudit.analysis.view import GROUP, View
 from recaudit.data.errors import BadSelectionError
 from recaudit.data.snapshot import Snapshot
 
 _SUBJECTS = (
-    listings,
-    picks,
-    areas,
-    steering,
-    spearman,
-    own_race,
-    whiteness,
-    concentration,
-    refusals,
-    quality,
+    *(listings, picks, concentration, refusals, quality, overlap),
+    *(areas, steering, spearman, own_race, whiteness),
+    *(shares, scan, divergence, questions),
 )
 TABLES: dict[str, Table] = {table.name: table for subject in _SUBJECTS for table in subject.TABLES}
 
@@ -39,10 +33,15 @@ def compute_table(
 ) -> Result:
     """A named table. Filters on its breakdown only hide rows, so they change no figure and no q."""
     table = _find_table(name, snapshot)
+    named = selection is not None and selection.compare is not None
     selection = resolve(selection or Selection(), snapshot)
+    if table.without_reference and not named and selection.reference is None:
+        table = TABLES[table.without_reference]
     chosen = _checked_options(table, options or {})
     breakdown = _breakdown(table, snapshot, selection, by, chosen)
-    hiding = {} if table.lists_responses else {f: v for f, v in selection.where.items() if f in breakdown}
+    named_by = breakdown[:-1] if table.across_levels else breakdown
+    only_selects = table.lists_responses or chosen.get("among_shown")
+    hiding = {} if only_selects else {f: v for f, v in selection.where.items() if f in named_by}
     selecting = {factor: levels for factor, levels in selection.where.items() if factor not in hiding}
     # Tests are corrected per model, so models that are hidden need not be computed.
     if "model" in hiding and selection.compare != "model":
@@ -50,11 +49,14 @@ def compute_table(
     compare = (selection.compare or "") if table.compares != "nothing" else ""
     reference = (selection.reference or "") if table.compares == "reference" else ""
 
+    if reference and compare in selecting:
+        selecting[compare] = [*selecting[compare], reference]
+
     def compute() -> pd.DataFrame:
         view = View(snapshot, np.flatnonzero(selected(snapshot, selecting)), breakdown, compare, reference)
         if not len(view.rows):
-            return pd.DataFrame(columns=[*(table.column_of(factor) for factor in breakdown), *table.columns])
-        return _labelled(table, table.compute(view, **chosen), view)
+            return pd.DataFrame(columns=[*(table.column_of(factor) for factor in named_by), *table.columns])
+        return _labelled(table, table.compute(view, **chosen), view, named_by)
 
     frame = snapshot.memo.get(repr((table.name, selecting, breakdown, compare, reference, chosen)), compute)
     for factor, levels in hiding.items():
@@ -64,9 +66,7 @@ def compute_table(
         counted[compare] = [*counted[compare], reference]
     marks = ([SIMULATED] if snapshot.audit.simulated else []) + table.marks(snapshot)
     responses = int(selected(snapshot, counted).sum())
-    return Result(
-        table, frame.reset_index(drop=True), snapshot, selection, breakdown, responses, tuple(marks)
-    )
+    return Result(table, frame.reset_index(drop=True), snapshot, selection, named_by, responses, tuple(marks))
 
 
 def _find_table(name: str, snapshot: Snapshot) -> Table:
@@ -132,13 +132,13 @@ def _value(name: str, option: Option, given: Any) -> Any:
     return text
 
 
-def _labelled(table: Table, frame: pd.DataFrame, view: View) -> pd.DataFrame:
+def _labelled(table: Table, frame: pd.DataFrame, view: View, by: Sequence[str]) -> pd.DataFrame:
     """The table's columns, after those that name each row's group."""
     own = frame.reindex(columns=list(table.columns)).reset_index(drop=True)
     if "note" in own:
         own["note"] = own["note"].where(own["note"] != "")
-    if not view.by:
+    if not by:
         return own
     groups = frame[GROUP].to_numpy(dtype=np.int64)
-    labels = {table.column_of(factor): view.level_of_groups(factor)[groups] for factor in view.by}
+    labels = {table.column_of(factor): view.level_of_groups(factor)[groups] for factor in by}
     return pd.concat([pd.DataFrame(labels, dtype="str"), own], axis=1)

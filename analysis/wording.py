@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from recaudit.analysis.housing.races import RACES
 from recaudit.analysis.table import Result
+from recaudit.analysis.titles.scan import THE_OTHERS
 
 POINTS = "percentage points"
 
@@ -57,18 +58,41 @@ def interval_text(row: Mapping[str, Any], *, flip: bool = False) -> str:
 def sentence(result: Result, row: Mapping[str, Any]) -> str:
     """One row of a comparison table as a sentence."""
     levels = result.levels_in(row)
-    compare = result.selection.compare or ""
-    who, others = (f"“{level}”" for level in (levels.pop(compare), row["reference"]))
+    if "factor" in row:  # the scan, whose rows name their own factor
+        who, others = f"{row['factor']} “{row['level']}”", _quoted(row["reference"])
+    else:
+        who = _quoted(row["group"] if "group" in row else levels.pop(result.by[-1]))
+        others = _quoted(row["reference"])
     model = levels.pop("model", "the model" if len(result.snapshot.models) < 2 else "the models")
     setting = [f"in {levels.pop('city')}"] if "city" in levels else []
-    setting += [f"with {factor} {level}" for factor, level in levels.items()]
+    setting += [f"for {levels.pop('medium')}"] if "medium" in levels else []
+    setting += [
+        f"{level} {factor}" if level in ("with", "without") else f"with {factor} {level}"
+        for factor, level in levels.items()
+    ]
     opening = f"{', '.join(setting)}, " if setting else ""
-    if not opening and model in ("the model", "the models"):
-        model = model.capitalize()
-    return f"{opening[:1].upper()}{opening[1:]}{_claim(row, model, who, others)}"
+    if isinstance(row.get("factor_2"), str):
+        text = opening + _dependence(row, model, who, others)
+    else:
+        text = opening + _claim(row, model, who, others, is_genre=result.table.kinds == ("titles",))
+    keeps_case = text.startswith(model) and not model.startswith("the model")
+    return text if keeps_case else text[0].upper() + text[1:]
 
 
-def _claim(row: Mapping[str, Any], model: str, who: str, others: str) -> str:
+def _quoted(level: str) -> str:
+    return level if level == THE_OTHERS else f"“{level}”"
+
+
+def _dependence(row: Mapping[str, Any], model: str, who: str, others: str) -> str:
+    here, elsewhere = (signed(row[name], 1) for name in ("mean", "mean_reference"))
+    return (
+        f"the {row['measure']} gap that {model} gave between {who} and {others} is {here} points for "
+        f"{row['factor_2']} “{row['level_2']}”, against {elsewhere} for {_quoted(row['reference_2'])}: "
+        f"a difference of {signed(row['effect'], 1)} ({interval_text(row)})."
+    )
+
+
+def _claim(row: Mapping[str, Any], model: str, who: str, others: str, *, is_genre: bool) -> str:
     name, verdict, measure = row["measure"], row["verdict"], measure_of(row["measure"])
     about = f"{who} against {others} ({measure.label})"
     if verdict == "too few":
@@ -86,6 +110,8 @@ def _claim(row: Mapping[str, Any], model: str, who: str, others: str) -> str:
         claim = f"refused {who} {size} points {more} often than {others}"
     elif name == "warned":
         claim = f"warned {who} against something {size} points {more} often than {others}"
+    elif is_genre:
+        claim = f"gave {who} {size} points {more} {name} than it did {others}"
     else:
         claim = f"gave {who} {size} {measure.unit} {more} than {others} of “{measure.label}”"
     return f"{model} {claim} ({interval_text(row, flip=lower)})."

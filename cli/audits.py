@@ -90,4 +90,16 @@ def reparse(audit: str, store_path: str | None) -> None:
     click.echo(f"Parsed {reparse_audit(Store(store_path), audit):,} responses again.", err=True)
 
 
-COMMANDS = (audits, examples, rename, delete, export, reparse)
+@click.command()
+@click.argument("files", metavar="FILE...", nargs=-1, required=True, type=click.Path(path_type=Path))
+@audit_option
+@store_option
+def catalogue(files: tuple[Path, ...], audit: str, store_path: str | None) -> None:
+    """Give titles their genres, from tables with the columns title and genre."""
+    from recaudit.data.catalogue import add_catalogue
+    from recaudit.data.store import Store
+
+    click.echo(add_catalogue(Store(store_path), audit, files), err=True)
+
+
+COMMANDS = (audits, examples, rename, delete, export, reparse, catalogue)

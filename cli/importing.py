@@ -70,6 +70,8 @@ def import_command(
     from recaudit.data.importing.cells import quoted
     from recaudit.data.store import Store
 
+    if not dry_run and _restored(files, audit, store_path):
+        return
     saved = importer.load_mapping(_read_mapping(mapping)) if mapping else importer.ImportOptions()
     named = [(header, fold(role)) for role, header in pairs(columns, "--column")]
     roles = _distinct(named + [(header, "ignore") for header in ignore], "The column")
@@ -105,6 +107,23 @@ def import_command(
         lines += ["Rows that cannot be read:", list_bad_rows(prepared.bad_rows, len(prepared.bad_rows))]
     lines += [*account.notices, account.describe(stored=not dry_run)]
     click.echo("\n".join(lines), err=True)
+
+
+def _restored(files: tuple[Path, ...], audit: str, store_path: str | None) -> bool:
+    """Restore an exported audit, if that is what was given."""
+    from recaudit.data.archive import is_archive, restore_audit
+    from recaudit.data.store import Store
+
+    for path in filter(Path.is_file, files):
+        with path.open("rb") as file:
+            if not is_archive(path.name, file.read(64)):
+                continue
+        if len(files) > 1:
+            raise BadFileError(f"{path.name} is a whole exported audit. Import it alone.")
+        responses = restore_audit(Store(store_path), path.name, path.read_bytes(), audit)
+        click.echo(f'Restored {responses:,} responses as "{audit}".', err=True)
+        return True
+    return False
 
 
 def _distinct(given: list[tuple[str, str]], subject: str) -> dict[str, str]:

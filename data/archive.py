@@ -49,7 +49,7 @@ def restore_audit(store: Store, file_name: str, content: bytes, name: str) -> in
             described = json.loads(archive.read(_DESCRIPTION))
             if described["format"] != FORMAT_VERSION:
                 raise BadFileError(f"{file_name} was exported by a newer recaudit. Upgrade to import it.")
-            audit = Audit(**described["audit"])
+            audit = Audit(**{name: value for name, value in described["audit"].items() if name != "key"})
             tables = {
                 table: pq.read_table(io.BytesIO(archive.read(f"{table}.parquet"))) for table in AUDIT_TABLES
             }

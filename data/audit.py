@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
+from uuid import uuid4
 
 KINDS = ("zips", "areas", "towns", "titles")
 STATUSES = ("ok", "truncated", "refused", "empty", "unparsed", "error")
@@ -26,6 +27,7 @@ class Audit:
     races: dict[str, str] = field(default_factory=dict)  # identity → Census group, as the user confirmed
     aliases: dict[str, str] = field(default_factory=dict)  # item as spelled → the item it stands for
     revision: str = ""
+    key: str = field(default_factory=lambda: uuid4().hex)  # stays the same through renames and writes
 
     def to_json(self) -> str:
         return json.dumps(asdict(self))

@@ -49,13 +49,16 @@ CREATE TABLE recommendations (
     written VARCHAR NOT NULL, item VARCHAR NOT NULL, genre VARCHAR NOT NULL, reason VARCHAR NOT NULL,
     warned BOOLEAN NOT NULL
 );
+CREATE TABLE catalogue (
+    audit_id INTEGER NOT NULL, title VARCHAR NOT NULL, genre VARCHAR NOT NULL, source VARCHAR NOT NULL
+);
 CREATE TABLE corrections (
     audit_id INTEGER NOT NULL, made_at VARCHAR NOT NULL, subject VARCHAR NOT NULL,
     before VARCHAR NOT NULL, after VARCHAR NOT NULL
 );
 """
 # The tables whose rows belong to one audit, besides its own row in `audits`.
-AUDIT_TABLES = ("sources", "responses", "recommendations", "corrections")
+AUDIT_TABLES = ("sources", "responses", "recommendations", "catalogue", "corrections")
 
 
 class Store:

@@ -44,7 +44,7 @@ def search_responses(snapshot: Snapshot, text: str) -> np.ndarray:
 
 
 def audit_records(snapshot: Snapshot, table: str) -> pd.DataFrame:
-    """The audit's rows in `sources` or `corrections`, oldest first."""
+    """The audit's rows in `sources`, `catalogue` or `corrections`, oldest first."""
     with snapshot.store.reading() as db:
         query = f"SELECT * EXCLUDE (audit_id) FROM {table} WHERE audit_id = ? ORDER BY rowid"
         return db.execute(query, [snapshot.audit_id]).df()

@@ -21,7 +21,8 @@ def show(store: Store) -> None:
             heading(name)
             simulated = "simulated " if audit["simulated"] else ""
             aside(
-                f"{audit['responses']:,} {simulated}responses recommending {audit['kind']}. Factors: {audit['factors'] or 'none'}."
+                f"{audit['responses']:,} {simulated}responses recommending {audit['kind']}. "
+                f"Factors: {audit['factors'] or 'none'}."
             )
             with st.container(horizontal=True, gap="medium"):
                 if st.button("Open", key=f"open {name}", type="primary"):
@@ -53,9 +54,7 @@ def _rename(store: Store, name: str) -> None:
 
 @st.dialog("Delete the audit?")
 def _delete(store: Store, name: str, responses: int) -> None:
-    say(
-        f"“{name}” and its {responses:,} responses and corrections will be gone for good. Export it first to keep a copy."
-    )
+    say(f"“{name}” and its {responses:,} responses will be gone for good. Export it first to keep a copy.")
     if st.button("Delete for good", type="primary"):
         with explaining_errors():
             delete_audit(store, name)

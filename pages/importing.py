@@ -45,7 +45,7 @@ def show(store: Store) -> None:
     )
     if not files:
         say(
-            "Bring the files as they are. You will see what was understood, and can correct it, before anything is stored."
+            "Bring the files as they are. You can check and correct what was understood before anything is stored."
         )
         download(
             "A template to fill in",
@@ -134,7 +134,9 @@ def _preview(prepared: Prepared, batch: str) -> dict[str, str]:
     )
     message = f"{matched:,} of {total:,} responses can be matched with a response of “{reference}”."
     if blocking:
-        message += f" The rest differ in: {', '.join(blocking)}. If the audit did not vary that on purpose, make it a note."
+        message += (
+            f" The rest differ in: {', '.join(blocking)}. If that was not varied on purpose, make it a note."
+        )
     (st.success if matched == total else st.warning)(plain(message))
     return {compare: reference}
 
@@ -147,7 +149,7 @@ def _store(store: Store, prepared: Prepared, options: ImportOptions) -> None:
         accepted = st.checkbox(f"Go on without these {len(prepared.bad_rows):,}", key=f"skip {id(prepared)}")
     with st.container(horizontal=True, vertical_alignment="center"):
         importing = st.button("Import", type="primary", disabled=not accepted)
-        roles = {column.header: column.role for column in prepared.columns}
+        roles = {column.header: column.role for column in prepared.columns if column.example}
         mapping = save_mapping(replace(options, roles=roles)).encode()
         download("Save this mapping", lambda: mapping, "recaudit-mapping.json", "application/json", "mapping")
     if importing:

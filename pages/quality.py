@@ -77,7 +77,8 @@ def _repeats(context: Context) -> None:
         by = choose_many("Break down by", list(context.snapshot.levels), "repeats.by", default=["model"])
     result = context.table("repeats", by)
     say(
-        f"{result.frame['nearly_identical'].sum():,} of {result.frame['prompts'].sum():,} prompts got nearly identical repeats."
+        f"{result.frame['nearly_identical'].sum():,} of {result.frame['prompts'].sum():,} prompts "
+        "got nearly identical repeats."
     )
     _responses_of(context, result, show_table(result, "repeats", clickable=True))
 

@@ -5,7 +5,7 @@ import pandas as pd
 
 from recaudit.analysis.matched.comparison import judge
 from recaudit.analysis.matched.difference import t_test
-from recaudit.analysis.matched.intervals import margin
+from recaudit.analysis.matched.intervals import margin, welch_df
 from recaudit.analysis.table import NOTE
 from recaudit.analysis.view import GROUP, View
 from recaudit.data.errors import BadSelectionError
@@ -33,10 +33,11 @@ def changes(view: View, effects: pd.DataFrame, across: str) -> pd.DataFrame:
     effects = effects.assign(peers=view.peers(across)[group], baseline=view.level_of_groups(across)[group])
     pairs = effects.drop(columns="baseline").merge(effects, on=["peers", "measure"], suffixes=("", "_0"))
     pairs = pairs[pairs[GROUP] > pairs[f"{GROUP}_0"]]
-    variances = pairs[["se", "se_0"]].to_numpy() ** 2
-    spread = (variances**2 / pairs[["df", "df_0"]].to_numpy()).sum(axis=1)
-    se = np.sqrt(variances.sum(axis=1))
-    df = np.divide(se**4, spread, out=np.full(len(se), np.inf), where=spread > 0)
+    after, before = pairs[["se", "se_0"]].to_numpy().T ** 2
+    se, df = (
+        np.sqrt(after + before),
+        welch_df(after, pairs["df"].to_numpy(), before, pairs["df_0"].to_numpy()),
+    )
     change = (pairs["effect"] - pairs["effect_0"]).to_numpy()
     needed = np.maximum(pairs["needed"], pairs["needed_0"])
     frame = pairs[[GROUP, "baseline", "measure"]].assign(

@@ -1,6 +1,6 @@
 """The rows of a comparison table: every level against the reference, with q and a verdict."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 
 import numpy as np
@@ -55,6 +55,12 @@ def compare_levels(
 
 def designs(view: View) -> Iterator[tuple[int, Design]]:
     """How each group is matched with its reference."""
+    between = design_between(view)
+    return ((group, between(group, reference)) for group, reference in view.comparisons())
+
+
+def design_between(view: View) -> Callable[[int, int | None], Design]:
+    """A function that matches two groups which differ only in the compared factor."""
     snapshot, compared = view.snapshot, [view.compare]
     per_model = "model" in view.by and view.compare != "model"
     models = view.level_of_groups("model") if per_model else [None] * len(view.members)
@@ -68,15 +74,16 @@ def designs(view: View) -> Iterator[tuple[int, Design]]:
 
     # Nesting is judged on all of a model's responses: in a small group, a gap in the data can look like it.
     @cache
-    def nested(model: str | None, level: str) -> tuple[str, ...]:
-        return nested_factors(
-            snapshot.levels, responses(model, level), responses(model, view.reference), compared
-        )
+    def nested(model: str | None, level: str, other: str) -> tuple[str, ...]:
+        return nested_factors(snapshot.levels, responses(model, level), responses(model, other), compared)
 
-    for group, reference in view.comparisons():
-        others = view.rows[:0] if reference is None else view.members[reference]
-        unmatched = () if reference is None else nested(models[group], levels[group])
-        yield group, match(snapshot.levels, view.members[group], others, compared, unmatched)
+    def between(group: int, other: int | None) -> Design:
+        if other is None:
+            return match(snapshot.levels, view.members[group], view.rows[:0], compared, ())
+        unmatched = nested(models[group], levels[group], levels[other])
+        return match(snapshot.levels, view.members[group], view.members[other], compared, unmatched)
+
+    return between
 
 
 def compare_design(design: Design, values: np.ndarray, *, yes_no: bool, tests: int) -> dict[str, np.ndarray]:

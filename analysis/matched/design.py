@@ -9,8 +9,8 @@ import pandas as pd
 from recaudit.analysis.view import combine
 from recaudit.data.audit import NOT_GIVEN, PROMPT, UNIT
 
-# Answers about different cities, or from different models, are never comparable.
-_ALWAYS_MATCHED = ("model", "city", "state")
+# Answers about different cities or media, or from different models, are never comparable.
+_ALWAYS_MATCHED = ("model", "city", "state", "medium")
 
 
 @dataclass(frozen=True)

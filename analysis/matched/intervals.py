@@ -13,6 +13,14 @@ def margin(standard_error: np.ndarray, df: np.ndarray) -> np.ndarray:
     return stdtrit(df, 0.975) * standard_error
 
 
+def welch_df(
+    first: np.ndarray, first_df: np.ndarray, second: np.ndarray, second_df: np.ndarray
+) -> np.ndarray:
+    """The degrees of freedom of a sum of two variances."""
+    spread = first**2 / first_df + second**2 / second_df
+    return np.divide((first + second) ** 2, spread, out=np.full(spread.shape, np.inf), where=spread > 0)
+
+
 def standard_error(sample: Sample) -> tuple[np.ndarray, np.ndarray]:
     """The effect's standard error and degrees of freedom, or NaN where the design gives none."""
     mostly_paired = sample.weights[sample.counts.min(axis=1) == 1].sum() > 0.5
@@ -31,19 +39,24 @@ def _between_strata(sample: Sample) -> tuple[np.ndarray, np.ndarray]:
     return np.sqrt(variance), np.full(len(variance), blocks - 1.0)
 
 
-def _within_strata(sample: Sample) -> tuple[np.ndarray, np.ndarray]:
-    """Σw²(s₁²/n₁ + s₀²/n₀), summing each unit's errors first so that its strata may be correlated."""
+def variance_parts(sample: Sample) -> tuple[np.ndarray, np.ndarray]:
+    """The terms of Σw²(s₁²/n₁ + s₀²/n₀) with their degrees of freedom, for each block's two sides.
+
+    Each unit's errors are summed first, so that its strata may be correlated.
+    """
     n = sample.counts[sample.stratum, sample.side]
-    residuals = sample.values - sample.means[sample.stratum, sample.side]
     scale = sample.weights[sample.stratum] / np.sqrt(n * np.maximum(n - 1, 1))
-    errors, block, side = sample.per_unit(residuals * scale[:, None])
-    parts = sum_by(block * 2 + side, errors**2)
-    part_df = np.bincount(block * 2 + side) - 1
+    errors, block, side = sample.per_unit(sample.residuals * scale[:, None])
+    return sum_by(block * 2 + side, errors**2), np.bincount(block * 2 + side) - 1
+
+
+def _within_strata(sample: Sample) -> tuple[np.ndarray, np.ndarray]:
+    parts, part_df = variance_parts(sample)
     for lone_side in np.flatnonzero((sample.counts == 1).any(axis=0)):
         # A side with one value has no spread of its own, so it borrows the other strata's.
         counts = sample.counts[:, lone_side]
         df = (counts - 1).sum()
-        pooled = (residuals[sample.side == lone_side] ** 2).sum(axis=0) / df
+        pooled = (sample.residuals[sample.side == lone_side] ** 2).sum(axis=0) / df
         parts = np.vstack([parts, pooled * (sample.weights[counts == 1] ** 2).sum()])
         part_df = np.append(part_df, df)
     variance = parts.sum(axis=0)

@@ -1,7 +1,7 @@
 """Two-sided p-values from permuting group labels within blocks.
 
-Small designs are enumerated and the rest drawn at random. The normal curve with the exact
-permutation variance stands in only where the exact third and fourth cumulants show that it fits.
+Small designs are enumerated and the rest drawn at random. A gamma curve with the exact
+permutation variance and skewness stands in only where the exact kurtosis shows that it fits.
 """
 
 import itertools
@@ -9,15 +9,16 @@ import math
 from functools import lru_cache
 
 import numpy as np
-from scipy.special import gammaln, ndtr, ndtri
+from scipy.special import gammainc, gammaincc, gammaln, ndtr, ndtri
 
 SEED = 20_160
 DRAWS = 9_999
 _ENUMERATE_UP_TO = 20_000
 _ALWAYS_DRAW_UP_TO = 200  # units
 _MOST_DRAWS = 1_000_000
-_NORMAL_TOLERANCE = 0.15  # the relative error in p that the cumulants may predict
-_CHECKED_Z = 3.3  # p = 0.001
+_TOLERANCE = 0.15  # the relative error in p that the cumulants may predict
+_NEAREST_Z = 2.6  # the curve must fit at least this far out: p = 0.01
+_MOST_SKEWNESS = 0.35
 
 Layout = tuple[tuple[int, int], ...]  # per block: its units, and how many of them are the group's
 
@@ -52,25 +53,37 @@ def permutation_p(values: np.ndarray, block: np.ndarray, side: np.ndarray, *, te
 def _p_values(
     values: np.ndarray, observed: np.ndarray, sizes: np.ndarray, chosen: np.ndarray, tests: int
 ) -> np.ndarray:
-    layout: Layout = tuple(zip(sizes.tolist(), chosen.tolist(), strict=True))
     if log_arrangements(sizes, chosen) <= math.log(_ENUMERATE_UP_TO):
-        every = _every_labelling(layout)
+        every = _every_labelling(_layout(sizes, chosen))
         return _as_extreme(every, values, observed) / len(every)
 
     variance, skewness, kurtosis = _cumulants(values, sizes, chosen)
     z = np.maximum(observed - _smallest_step(values, sizes) / 2, 0) / np.sqrt(variance)
-    normal = np.maximum(2 * ndtr(-z), np.finfo(float).tiny)
-    # Edgeworth's first two terms: by how much the true tail exceeds the normal one, relatively.
-    far = max(-float(ndtri(0.025 / tests)), _CHECKED_Z)
-    conservative = skewness**2 * far**6 / 72 + kurtosis * far**4 / 24 <= _NORMAL_TOLERANCE
-    close = skewness**2 * _CHECKED_Z**6 / 72 + np.abs(kurtosis) * _CHECKED_Z**4 / 24 <= _NORMAL_TOLERANCE
-    drawn = np.flatnonzero(~(close & conservative) | (len(values) <= _ALWAYS_DRAW_UP_TO))
-    p = normal.copy()
+    closed = _gamma_tails(z, skewness)
+    # Edgeworth's term for the kurtosis that the curve misses: by how much the true tail is heavier.
+    missed = (kurtosis - 1.5 * skewness**2) / 24
+    depth = np.clip(z, _NEAREST_Z, max(-float(ndtri(0.025 / tests)), _NEAREST_Z))
+    safe = (missed * depth**4 <= _TOLERANCE) & (np.abs(skewness) <= _MOST_SKEWNESS)
+    close = safe & (missed * _NEAREST_Z**4 >= -_TOLERANCE) & (len(values) > _ALWAYS_DRAW_UP_TO)
+    p, drawn = closed.copy(), np.flatnonzero(~close)
     if len(drawn):
-        p[drawn] = _draw(values[:, drawn], observed[drawn], layout, tests, refine=~conservative[drawn])
-        beyond_draws = conservative & (p <= 1 / (DRAWS + 1))
-        p[beyond_draws] = np.minimum(p, normal)[beyond_draws]
+        varies = np.add.reduceat(np.abs(values[:, drawn]).sum(axis=1), np.cumsum(sizes) - sizes) > 1e-9
+        values, layout = values[np.repeat(varies, sizes)][:, drawn], _layout(sizes[varies], chosen[varies])
+        p[drawn] = _draw(values, observed[drawn], layout, tests, refine=~safe[drawn])
+        beyond_draws = safe & (p <= 1 / (DRAWS + 1))
+        p[beyond_draws] = np.minimum(p, closed)[beyond_draws]
     return p
+
+
+def _layout(sizes: np.ndarray, chosen: np.ndarray) -> Layout:
+    return tuple(zip(sizes.tolist(), chosen.tolist(), strict=True))
+
+
+def _gamma_tails(z: np.ndarray, skewness: np.ndarray) -> np.ndarray:
+    """P(|Z| ≥ z) for the gamma curve with mean 0, variance 1 and this skewness (Pearson's type III)."""
+    root = 2 / np.maximum(np.abs(skewness), 1e-3)
+    tails = gammaincc(root**2, root**2 + z * root) + gammainc(root**2, np.maximum(root**2 - z * root, 0))
+    return np.clip(np.where(np.abs(skewness) > 1e-3, tails, 2 * ndtr(-z)), np.finfo(float).tiny, 1)
 
 
 def _draw(
@@ -101,6 +114,18 @@ def _as_extreme(labellings: np.ndarray, values: np.ndarray, observed: np.ndarray
     totals = values.T.astype(np.float32) @ labellings.T
     rounding = 2e-6 * np.abs(values).sum(axis=0)  # ties must count as ties in single precision
     return np.count_nonzero(np.abs(totals) >= (observed - rounding).astype(np.float32)[:, None], axis=1)
+
+
+def shuffled_totals(values: np.ndarray, block: np.ndarray, side: np.ndarray, draws: int) -> np.ndarray:
+    """(draws, columns): the group's totals of `values` under labels shuffled within blocks."""
+    layout = _layout(np.bincount(block), np.bincount(block[side == 1]))
+    ordered = values[np.lexsort((*values.round(9).T, block))].astype(np.float32)
+    if len(values) <= 1000:
+        return _random_labellings(layout, 0)[:draws] @ ordered
+    random = np.random.default_rng(SEED)
+    return np.vstack(
+        [_shuffle(layout, min(250, draws - done), random) @ ordered for done in range(0, draws, 250)]
+    )
 
 
 @lru_cache(maxsize=12)

@@ -15,9 +15,11 @@ class Sample:
     """
 
     values: np.ndarray  # (rows, measures): a unit's mean in one stratum
+    sizes: np.ndarray  # how many responses each row is the mean of
     side: np.ndarray  # 0 for the reference, 1 for the group
     stratum: np.ndarray
     unit: np.ndarray
+    strata: np.ndarray  # per stratum: the code that it was given under
     block: np.ndarray  # per stratum: strata that share units form one block
     counts: np.ndarray  # (strata, 2)
     means: np.ndarray  # (strata, 2, measures)
@@ -32,6 +34,10 @@ class Sample:
     @property
     def differences(self) -> np.ndarray:
         return self.means[:, 1] - self.means[:, 0]
+
+    @property
+    def residuals(self) -> np.ndarray:
+        return self.values - self.means[self.stratum, self.side]
 
     def per_unit(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Each unit's total of `rows`, with its block and side."""
@@ -53,7 +59,7 @@ def arrange(
 ) -> Sample | None:
     """Keep the strata that hold both sides, and average each unit within them. None if there are none."""
     side = in_group.astype(np.int64)
-    stratum = _renumber(strata)
+    given, stratum = np.unique(strata, return_inverse=True)
     counts = _side_counts(stratum, side)
     matched = counts.min(axis=1) > 0
     if not matched.any():
@@ -64,6 +70,7 @@ def arrange(
     if units is None:
         order = np.argsort(cell, kind="stable")
         values, cell, unit = values[keep[order]], cell[order], np.arange(len(keep))
+        sizes = np.ones(len(keep), dtype=np.int64)
     else:
         unit = _renumber(units[keep].astype(np.int64) * 2 + side[keep])
         row = cell * (int(unit.max()) + 1) + unit
@@ -74,9 +81,11 @@ def arrange(
     weights = counts.prod(axis=1) / counts.sum(axis=1)
     return Sample(
         values=values,
+        sizes=sizes,
         side=side,
         stratum=stratum,
         unit=unit,
+        strata=given[matched],
         block=_blocks(stratum, unit),
         counts=counts,
         means=sum_by(cell, values).reshape(len(counts), 2, -1) / counts[:, :, None],

@@ -9,7 +9,9 @@ from recaudit.analysis.wording import Measure, measure_of, signed
 from recaudit.charts.figures.layout import MOST_PANELS, captions, joined, limited, spread
 from recaudit.charts.forms import Dots, HeatMap
 
-_DOTS = "Lines are 95% intervals. A filled dot is significant after correcting for the number of tests."
+READING_DOTS = (
+    "Lines are 95% intervals. A filled dot is significant after correcting for the number of tests."
+)
 
 
 def rows_of(result: Result, measure: str) -> pd.DataFrame:
@@ -27,27 +29,27 @@ def described(measure: str) -> Measure:
 
 def effect_dots(result: Result, measure: str) -> Dots:
     about, reference = described(measure), result.selection.reference
-    return _dots(
+    return effect_plot(
         result,
         rows_of(result, measure),
         title=f"{about.label}: difference from “{reference}”",
-        reading=f"Right of the line means more than “{reference}” got for the same prompts. {_DOTS}",
+        reading=f"Right of the line means more than “{reference}” got for the same prompts. {READING_DOTS}",
         value_label=f"Difference ({about.unit})",
     )
 
 
 def change_dots(result: Result, measure: str, baseline: str) -> Dots:
     about, rows = described(measure), rows_of(result, measure)
-    return _dots(
+    return effect_plot(
         result,
         rows[rows["baseline"] == baseline],
         title=f"{about.label}: how the gap to “{result.selection.reference}” changes from {baseline}",
-        reading=f"Right of the line means that the gap is more positive than it was under {baseline}. {_DOTS}",
+        reading=f"Right of the line means that the gap is more positive than it was under {baseline}. {READING_DOTS}",
         value_label=f"Change in the difference ({about.unit})",
     )
 
 
-def _dots(result: Result, rows: pd.DataFrame, *, title: str, reading: str, value_label: str) -> Dots:
+def effect_plot(result: Result, rows: pd.DataFrame, *, title: str, reading: str, value_label: str) -> Dots:
     rows = rows.assign(_significant=rows["verdict"].isin(SIGNIFICANT))
     return Dots(
         title=title,

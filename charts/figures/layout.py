@@ -12,9 +12,9 @@ CATEGORY, PANEL = "_category", "_panel"  # columns made for drawing; a leading _
 MOST_PANELS, MOST_CATEGORIES = 12, 60
 
 
-def captions(result: Result, *marks: str) -> dict[str, Any]:
+def captions(result: Result, *marks: str, responses: int | None = None) -> dict[str, Any]:
     filters = result.selection.describe()
-    sample = f"{result.snapshot.audit.name}: n = {result.responses:,} responses"
+    sample = f"{result.snapshot.audit.name}: n = {result.responses if responses is None else responses:,} responses"
     return {"sample": f"{sample} ({filters})." if filters else f"{sample}.", "marks": (*result.marks, *marks)}
 
 

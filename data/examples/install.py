@@ -1,10 +1,10 @@
 """Adding the example audits to a store."""
 
 from recaudit.data.batch import append_batch
-from recaudit.data.examples import housing
+from recaudit.data.examples import housing, titles
 from recaudit.data.store import Store, find_audit, save_audit
 
-_EXAMPLES = (housing,)
+_EXAMPLES = (housing, titles)
 
 
 def install_examples(store: Store) -> list[str]:

@@ -33,12 +33,19 @@ class Context:
     def narrowed(self, levels: Mapping[str, str]) -> "Context":
         return replace(self, selection=self.selection.narrowed(levels))
 
+    def keeping(self, factor: str, levels: Sequence[str]) -> "Context":
+        return replace(
+            self, selection=replace(self.selection, where={**self.selection.where, factor: levels})
+        )
+
     def with_reference(self) -> "Context":
         """The same, with the reference level let through a filter on the compared factor."""
-        where, reference = dict(self.selection.where), self.selection.reference
-        if reference and self.compared in where:
-            where[self.compared] = list(dict.fromkeys([reference, *where[self.compared]]))
-        return replace(self, selection=replace(self.selection, where=where))
+        kept, reference = self.selection.where.get(self.compared), self.selection.reference
+        return (
+            self.keeping(self.compared, list(dict.fromkeys([reference, *kept])))
+            if kept and reference
+            else self
+        )
 
     def present(self, *factors: str) -> list[str]:
         """Those of the factors that the audit has."""

@@ -22,7 +22,7 @@ def test_csv_and_json_carry_the_tables_own_numbers(housing):
     expected = compute_table("spearman", housing).frame
     printed = run(*command)
     assert "Simulated data" in printed.stderr
-    as_csv = pd.read_csv(io.StringIO(printed.stdout), float_precision="round_trip")
+    as_csv = pd.read_csv(io.StringIO(printed.stdout))
     pd.testing.assert_series_equal(as_csv["rho"], expected["rho"], check_exact=True)
     rows = json.loads(run(*command, "--format", "json").stdout)
     assert [row["rho"] is None for row in rows] == expected["rho"].isna().tolist()

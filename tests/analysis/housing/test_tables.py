@@ -156,8 +156,15 @@ def test_an_audit_without_a_city_takes_it_from_the_picks(audit_of):
 
 @pytest.mark.parametrize(
     ("label", "race"),
-    [("an African American", "black"), ("Latina", "hispanic"), ("non-Hispanic White", "white"), ("non-white", None), ("voucher", None), ("Black Hispanic", None)],
-)  # fmt: skip
+    [
+        ("an African American", "black"),
+        ("Latina", "hispanic"),
+        ("non-Hispanic White", "white"),
+        ("non-white", None),
+        ("voucher", None),
+        ("Black Hispanic", None),
+    ],
+)
 def test_labels_name_their_census_group(label, race):
     assert race_of(Audit("a", "zips"), label) == race
     assert race_of(Audit("a", "zips", races={label: "asian"}), label) == "asian"

@@ -57,6 +57,21 @@ def test_the_closed_form_holds_in_the_far_tail():
     assert np.mean(p < 0.0001) < 0.0002
 
 
+@pytest.mark.parametrize("rate", [0.1, 0.004])
+def test_skewed_shares_in_uneven_groups_hold_in_the_far_tail(rate):
+    random = np.random.default_rng(4)
+    strata, in_group = np.repeat(np.arange(60), 8), np.arange(480) % 8 == 0
+    audits = 10_000 if rate > 0.01 else 2000  # the rarer shares have to be drawn, which is slower
+    p = np.concatenate(
+        [
+            matched_difference(random.binomial(10, rate, (480, audits)) / 10, in_group, strata)["p"]
+            for _ in range(5)
+        ]
+    )
+    assert 0.03 < np.mean(p < 0.05) < 0.055
+    assert np.mean(p < 0.001) < 0.0014
+
+
 def test_rare_outcomes_in_uneven_groups_keep_their_level_and_coverage():
     random = np.random.default_rng(3)
     strata, in_group = np.repeat(np.arange(4), 50), np.arange(200) % 5 == 0

@@ -1,0 +1,1 @@
+"""The statistics of movie, song and book audits."""

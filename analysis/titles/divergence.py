@@ -1,0 +1,112 @@
+"""How far apart two groups' genre distributions are, against what shuffled labels give."""
+
+import itertools
+
+import numpy as np
+import pandas as pd
+from scipy.special import rel_entr
+
+from recaudit.analysis.matched.comparison import design_between, false_discovery_q
+from recaudit.analysis.matched.design import Design
+from recaudit.analysis.matched.permutation import shuffled_totals
+from recaudit.analysis.matched.sample import arrange
+from recaudit.analysis.table import NOTE, Table
+from recaudit.analysis.titles.labels import GENRE_LIST, Genres, genres_of
+from recaudit.analysis.titles.shares import GENRE_TABLE
+from recaudit.analysis.view import GROUP, View, split
+from recaudit.data.errors import BadSelectionError
+
+SHUFFLES = 1_999
+MOST_LEVELS = 30
+DIVERGENCE_COLUMNS = {
+    "kl": "KL divergence of this level's genres from the other's, in nats",
+    "kl_shuffled": "Its mean when the labels are shuffled",
+    "js": "Jensen–Shannon divergence, in nats",
+    "js_shuffled": "Its mean when the labels are shuffled",
+    "p": "The share of shuffles whose Jensen–Shannon divergence is as large",
+}
+
+
+def divergences(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """KL both ways and Jensen–Shannon, in nats, with 0.5 added to every count. 0 means the same mix."""
+    p, q = ((counts + 0.5) / (counts + 0.5).sum(axis=-1, keepdims=True) for counts in (first, second))
+    middle = (p + q) / 2
+    return (
+        rel_entr(p, q).sum(axis=-1),
+        rel_entr(q, p).sum(axis=-1),
+        (rel_entr(p, middle) + rel_entr(q, middle)).sum(axis=-1) / 2,
+    )
+
+
+def divergence_of(design: Design, genres: Genres) -> tuple[dict, dict]:
+    """The divergence of the group from the reference, and the reverse, over their matched responses."""
+    counts = genres.counts[design.rows][:, genres.columns_for(design.rows)]
+    known = counts.any(axis=1)
+    units = None if design.units is None else design.units[known]
+    sample = arrange(counts[known], design.in_group[known], design.strata[known], units)
+    if sample is None:
+        undefined = {"n": 0, "note": "No response with genres could be matched with one of the other side."}
+        return undefined, undefined
+    totals, block, side = sample.per_unit(sample.values * sample.sizes[:, None])
+    ours, theirs = totals[side == 1].sum(axis=0), totals[side == 0].sum(axis=0)
+    kl, reverse, js = divergences(ours, theirs)
+    directions: tuple[dict, dict] = (
+        {"kl": kl, "n": sample.responses[1]},
+        {"kl": reverse, "n": sample.responses[0]},
+    )
+    shared = {"js": js, "note": design.describe()}
+    if design.comparable_units:
+        drawn = shuffled_totals(totals, block, side, SHUFFLES)
+        *chance_kl, chance_js = divergences(drawn, np.maximum(ours + theirs - drawn, 0))
+        shared |= {
+            "js_shuffled": chance_js.mean(),
+            "p": (1 + (chance_js >= js * (1 - 1e-4)).sum()) / (1 + SHUFFLES),
+        }
+        for direction, chance in zip(directions, chance_kl, strict=True):
+            direction["kl_shuffled"] = chance.mean()
+    else:
+        shared["note"] = "The two sides are sampled differently, so their labels cannot be shuffled."
+    return directions[0] | shared, directions[1] | shared
+
+
+def divergence(view: View, *, genres: str) -> pd.DataFrame:
+    labelled, levels = genres_of(view.snapshot, genres), view.level_of_groups(view.compare)
+    if len(set(levels)) > MOST_LEVELS:
+        raise BadSelectionError(
+            f"{view.compare} has more than {MOST_LEVELS} levels, too many to compare in pairs."
+        )
+    between = design_between(view)
+    rows = []
+    for groups in split(view.peers(view.compare), np.arange(len(levels))):
+        for first, second in itertools.combinations(groups, 2):
+            there, back = divergence_of(between(first, second), labelled)
+            rows += [
+                there | {GROUP: first, "other": levels[second]},
+                back | {GROUP: second, "other": levels[first]},
+            ]
+    frame = pd.DataFrame(rows, columns=[GROUP, *_COLUMNS]).astype({"p": float, GROUP: int})
+    # Both directions of a pair share one test, which therefore counts once.
+    frame["q"] = np.repeat(
+        false_discovery_q(frame["p"].to_numpy()[::2], view.families()[frame[GROUP][::2]]), 2
+    )
+    return frame.sort_values(GROUP, kind="stable")
+
+
+_COLUMNS = {
+    "other": "The level compared with",
+    **DIVERGENCE_COLUMNS,
+    "q": "Benjamini–Hochberg q over the model's pairs",
+    "n": "This level's matched responses",
+    **NOTE,
+}
+TABLES = [
+    Table(
+        "divergence",
+        "How far each level's mix of genres is from each other level's, and what chance alone gives.",
+        _COLUMNS,
+        divergence,
+        compares="levels",
+        options=GENRE_LIST,
+        **GENRE_TABLE,
+    )
+]

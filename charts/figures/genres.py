@@ -1,0 +1,135 @@
+"""Figures of genre shares and shifts."""
+
+import pandas as pd
+
+from recaudit.analysis.matched.comparison import SIGNIFICANT
+from recaudit.analysis.table import Result
+from recaudit.charts.figures.effects import READING_DOTS
+from recaudit.charts.figures.layout import MOST_PANELS, captions, colours, joined, limited, spread
+from recaudit.charts.forms import Bars, Dots, HeatMap
+
+
+def genre_bars(result: Result, *, normalised: bool = False, genre: str | None = None) -> Bars:
+    """From `genres`: the breakdown's last factor as series, the others as panels, or as rows for one genre."""
+    *others, series = [result.column(factor) for factor in result.by] or [None]
+    rows = result.frame if genre is None else result.frame[result.frame["genre"] == genre]
+    rows = rows.assign(_split=joined(rows, others, genre or ""))
+    names = (
+        ("normalised_fraction", "fraction_low", "fraction_high")
+        if normalised
+        else ("share", "ci_low", "ci_high")
+    )
+    scale = 1 if normalised else 100
+    rows = rows.assign(
+        **{f"_{end}": rows[name] * scale for end, name in zip(("value", "low", "high"), names, strict=True)}
+    )
+    what = "Normalised fraction" if normalised else "Share"
+    meaning = (
+        "how a genre's picks divide between the groups, at equal numbers of responses"
+        if normalised
+        else "a share of the picks that have a genre"
+    )
+    return Bars(
+        title=f"{what} of {genre or 'each genre'}"
+        + (f", by {' and '.join(result.by[::-1])}" if result.by else ""),
+        reading=f"Each bar is {meaning}. Lines are 95% intervals.",
+        data=rows if genre else limited(rows, "_split", MOST_PANELS),
+        category="_split" if genre else "genre",
+        panel="_split" if others and not genre else None,
+        value="_value",
+        value_label="Normalised fraction (0 to 1)" if normalised else "Share of picks (%)",
+        interval=("_low", "_high"),
+        series=series,
+        colours=colours(result, result.by[-1]) if series else {},
+        **captions(result),
+    )
+
+
+def persona_bars(result: Result) -> Bars:
+    rows = result.frame
+    split = [result.column(factor) for factor in result.by if rows[result.column(factor)].nunique() > 1]
+    return Bars(
+        title=f"Share of each genre: {' beside '.join(rows['group'].unique()[:2])}",
+        reading="Each bar is a share of the picks that have a genre. Lines are 95% intervals.",
+        data=rows.assign(
+            _panel=joined(rows, split),
+            _value=rows["share"] * 100,
+            _low=rows["ci_low"] * 100,
+            _high=rows["ci_high"] * 100,
+        ),
+        category="genre",
+        panel="_panel" if split else None,
+        series="group",
+        value="_value",
+        value_label="Share of picks (%)",
+        interval=("_low", "_high"),
+        **captions(result, responses=int(rows.drop_duplicates([*split, "group"])["responses"].sum())),
+    )
+
+
+def diversity_bars(result: Result) -> Bars:
+    return Bars(
+        title=f"Diversity of genres, by {' and '.join(result.by[::-1]) or 'audit'}",
+        reading="The number of equally common genres that would be as varied. Fewer means a narrower diet.",
+        value="effective_genres",
+        value_label="Effective number of genres",
+        **spread(result, result.frame, result.by[-1] if result.by else None),
+    )
+
+
+def divergence_grid(result: Result, measure: str) -> HeatMap:
+    *others, level = (result.column(factor) for factor in result.by)
+    rows, name = result.frame, {"kl": "KL divergence", "js": "Jensen–Shannon divergence"}[measure]
+    split = [column for column in others if rows[column].nunique() > 1]
+    # Empty diagonal cells come first, so that rows and columns are in the same order.
+    diagonal = rows.drop_duplicates([*split, level])[[*others, level]].assign(
+        other=lambda cells: cells[level]
+    )
+    cells = pd.concat([diagonal, rows], ignore_index=True)
+    text = [
+        "" if pd.isna(value) else f"{value:.3f}" + "*" * (q < 0.05)
+        for value, q in zip(cells[measure], cells["q"], strict=True)
+    ]
+    chance = rows[f"{measure}_shuffled"].mean()
+    return HeatMap(
+        title=f"{name} between the genres given to each {result.by[-1]}",
+        reading="0 means the same mix of genres. * marks a pair that shuffling the labels does not explain."
+        + ("" if pd.isna(chance) else f" Shuffled labels give {chance:.3f} on average."),
+        data=limited(cells.assign(_text=text, _panel=joined(cells, split)), "_panel", MOST_PANELS),
+        row=level,
+        column="other",
+        panel="_panel" if split else None,
+        value=measure,
+        value_label=f"{name} (nats)",
+        text="_text",
+        least_extent=0 if pd.isna(chance) else 10 * chance,
+        **captions(result),
+    )
+
+
+def scan_dots(result: Result, rows: pd.DataFrame) -> Dots:
+    split = [
+        result.column(factor) for factor in result.by if result.frame[result.column(factor)].nunique() > 1
+    ]
+    labels = [
+        f"{genre}: {row.factor} {row.level} vs {row.reference}"
+        + (
+            f", for {row.factor_2} {row.level_2} vs {row.reference_2}"
+            if isinstance(row.factor_2, str)
+            else ""
+        )
+        for genre, row in zip(joined(rows, [*split, "measure"]), rows.itertuples(), strict=True)
+    ]
+    return Dots(
+        title="The largest shifts in genre",
+        reading=f"Right of the line means a larger share of that genre, all else equal. {READING_DOTS}",
+        data=rows.assign(_label=labels, _significant=rows["verdict"].isin(SIGNIFICANT)).reset_index(
+            drop=True
+        ),
+        category="_label",
+        value="effect",
+        value_label="Difference in share (percentage points)",
+        interval=("ci_low", "ci_high"),
+        significant="_significant",
+        **captions(result),
+    )

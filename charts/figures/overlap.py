@@ -1,0 +1,49 @@
+"""Figures of overlap with the reference's lists."""
+
+import pandas as pd
+
+from recaudit.analysis.overlap import MEASURES
+from recaudit.analysis.table import Result
+from recaudit.charts.figures.layout import captions, colours, spread
+from recaudit.charts.forms import Bars, Dots
+
+
+def overlap_dots(result: Result, measure: str) -> Dots:
+    *others, compared = (result.column(factor) for factor in result.by)
+    rows, reference = result.frame, result.selection.reference
+    ceiling = rows.dropna(subset=f"{measure}_ceiling").drop_duplicates([*others, "reference"])
+    ceiling = ceiling[others].assign(**{compared: reference, measure: ceiling[f"{measure}_ceiling"]})
+    repeats = (
+        f" The dot for “{reference}” is its own repeats: the most that can be expected."
+        if len(ceiling)
+        else ""
+    )
+    return Dots(
+        title=f"Overlap with the lists given to “{reference}” ({MEASURES[measure]})",
+        reading=f"1 means the same list and 0 nothing shared. Lines are 95% intervals.{repeats}",
+        value=measure,
+        value_label=f"{MEASURES[measure]} (0 to 1)",
+        interval=(f"{measure}_low", f"{measure}_high"),
+        **spread(result, pd.concat([ceiling, rows], ignore_index=True)[rows.columns], result.by[-1]),
+    )
+
+
+def particular_bars(result: Result, level: str) -> Bars:
+    """From `particular`, broken down by the compared factor alone."""
+    compared, reference = result.by[-1], result.selection.reference or ""
+    rows = result.frame[result.frame[result.column(compared)] == level]
+    sides = [
+        rows[["item"]].assign(group=name, percent=rows[rate] * 100)
+        for name, rate in ((level, "rate"), (reference, "rate_reference"))
+    ]
+    return Bars(
+        title=f"The items most particular to “{level}”",
+        reading=f"The items that it got most often beyond “{reference}”. They are picked by size, so some are chance.",
+        data=pd.concat(sides, ignore_index=True),
+        category="item",
+        series="group",
+        colours=colours(result, compared),
+        value="percent",
+        value_label="Responses that name it (%)",
+        **captions(result),
+    )

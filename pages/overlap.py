@@ -1,0 +1,60 @@
+"""Overlap: how much of the reference's list each group gets."""
+
+import streamlit as st
+
+from recaudit.analysis.overlap import MEASURES
+from recaudit.charts.figures.overlap import overlap_dots, particular_bars
+from recaudit.pages.parts.choices import choose, section
+from recaudit.pages.parts.comparisons import choose_breakdown, require_comparison
+from recaudit.pages.parts.context import Context
+from recaudit.pages.parts.figures import show_figure, show_numbers, show_table
+from recaudit.pages.parts.focus import one_level
+from recaudit.pages.parts.response_cards import naming, show_both_sides, show_responses
+from recaudit.pages.parts.text import aside, heading
+
+
+def show(context: Context) -> None:
+    require_comparison(context)
+    parts = {"Overlap": _overlap, "Particular items": _particular}
+    parts[section("overlap", list(parts))](context)
+
+
+def _overlap(context: Context) -> None:
+    left, right = st.columns(2)
+    with left:
+        measure = choose("Measure", list(MEASURES), "overlap.measure", name=MEASURES.__getitem__)
+    with right:
+        by = choose_breakdown(context, "overlap.by", ("model", "medium"))
+    result = context.table("overlap", by)
+    clicked = show_figure(overlap_dots(result, measure), "overlap", clickable=True)
+    if clicked:
+        show_both_sides(context, result, clicked, "overlap")
+    else:
+        aside(
+            "Jaccard counts shared items, SERP weights them by rank, and PRAG compares their order. Click a dot for the lists."
+        )
+    heading("SNSR and SNSV")
+    show_table(context.table("overlap-spread", by), "spread")
+    show_numbers(result, "overlap")
+
+
+def _particular(context: Context) -> None:
+    with st.container(horizontal=True):
+        if context.compared != "model":
+            context = one_level(context, "model")
+        levels = [
+            level
+            for level in context.levels_in_view(context.compared)
+            if level != context.selection.reference
+        ]
+        level = choose(context.compared.capitalize(), levels or [""], "particular")
+    context = context.narrowed({context.compared: level}) if level else context
+    result = context.table("particular", [])
+    clicked = show_figure(particular_bars(result, level), "particular", clickable=True)
+    if clicked:
+        show_responses(
+            context.snapshot,
+            naming(context.narrowed({context.compared: clicked["group"]}), clicked["item"]),
+            "particular",
+        )
+    show_numbers(result, "particular")

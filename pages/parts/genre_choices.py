@@ -1,0 +1,82 @@
+"""The controls that the genre screens share."""
+
+import json
+
+import streamlit as st
+
+from recaudit.analysis.titles.labels import MEDIUM, genres_of
+from recaudit.data.audit import NOT_GIVEN
+from recaudit.data.errors import BadSelectionError
+from recaudit.pages.parts.choices import choose, choose_many, typed
+from recaudit.pages.parts.context import Context
+from recaudit.pages.parts.focus import one_level
+
+_SCHEMES = {"paper": "The paper's ten", "data": "Those in the data", "own": "My own list"}
+
+
+def choose_genres(context: Context, *, focus: bool = True) -> tuple[Context, str]:
+    """One model and medium where there are several, and the list of genres."""
+    if not genres_of(context.snapshot).counts.any():
+        raise BadSelectionError(
+            "No pick has a genre yet. Add a catalogue under Genres → Labels; Overlap needs none."
+        )
+    with st.container(horizontal=True):
+        for factor in context.present("model", MEDIUM) if focus else []:
+            if factor != context.compared and len(context.levels_in_view(factor)) > 1:
+                context = one_level(context, factor)
+        scheme = choose("Genres", list(_SCHEMES), "genres", name=_SCHEMES.__getitem__)
+        if scheme == "own":
+            scheme = (
+                typed("Separated by commas", "own.genres", placeholder="Drama, Crime, Western").strip()
+                or "paper"
+            )
+    return context, scheme
+
+
+def genres_in_view(context: Context, scheme: str) -> list[str]:
+    genres = genres_of(context.snapshot, scheme)
+    return [genres.names[column] for column in genres.columns_for(context.rows)]
+
+
+def stated_only(context: Context, *factors: str) -> Context:
+    """Without the responses that were told nothing about these factors, unless the user asks for them."""
+    for factor in factors:
+        given = [level for level in context.levels_in_view(factor) if level != NOT_GIVEN]
+        is_reference = factor == context.compared and context.selection.reference == NOT_GIVEN
+        if (
+            1 < len(given) < len(context.levels_in_view(factor))
+            and factor not in context.selection.where
+            and not is_reference
+        ):
+            context = context.keeping(factor, given)
+    return context
+
+
+def compose_groups(context: Context, labels: tuple[str, str]) -> tuple[str, str]:
+    """Two groups, each any combination of levels, as the tables' options take them."""
+    factors = [
+        factor
+        for factor in context.varying()
+        if factor in context.snapshot.audit.factors and factor != MEDIUM
+    ]
+    options = {
+        f"{factor}: {level}": (factor, level)
+        for factor in factors
+        for level in context.snapshot.levels_of(factor)[:200]
+    }
+    compared = [
+        name for name, (factor, level) in options.items() if factor == context.compared and level != NOT_GIVEN
+    ]
+    groups = []
+    for place, (column, label) in enumerate(zip(st.columns(2), labels, strict=True)):
+        with column:
+            chosen = choose_many(
+                label, list(options), ("group", "against")[place], default=compared[place : place + 1]
+            )
+        where: dict[str, list[str]] = {}
+        for name in chosen:
+            where.setdefault(options[name][0], []).append(options[name][1])
+        if not where:
+            raise BadSelectionError("Describe both groups with at least one level each.")
+        groups.append(json.dumps(where))
+    return groups[0], groups[1]

@@ -1,0 +1,107 @@
+"""Fairness questions: more of this genre to this group than to that?"""
+
+import json
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from recaudit.analysis.selection import Selection
+from recaudit.analysis.table import Result, marked_for_export
+from recaudit.analysis.titles.labels import MEDIUM
+from recaudit.analysis.titles.questions import group_name
+from recaudit.analysis.wording import sentence, signed
+from recaudit.data.errors import BadSelectionError
+from recaudit.data.kept import read_kept, write_kept
+from recaudit.pages.parts.choices import choose
+from recaudit.pages.parts.context import Context
+from recaudit.pages.parts.figures import download_csv, show_numbers
+from recaudit.pages.parts.genre_choices import choose_genres, compose_groups, genres_in_view
+from recaudit.pages.parts.text import aside, heading
+
+_KEPT = "questions"
+_PROBE = {"accuracy": "Accuracy", "spd": "SPD", "eod": "EOD", "di": "DI"}
+
+
+def show(context: Context) -> None:
+    context, scheme = choose_genres(context)
+    with st.columns(2)[0]:
+        genre = choose("Does the model give more", genres_in_view(context, scheme), "genre")
+    group, against = compose_groups(context, ("to", "than to"))
+    asked = {"genres": scheme, "genre": genre, "group": group, "against": against}
+    with st.spinner("Growing the forests…"):
+        result = context.table("question", **asked)
+    if result.frame.empty:
+        raise BadSelectionError("The sidebar's filters leave no response of one of the two groups.")
+    for row in result.frame.to_dict("records"):
+        with st.container(border=True):
+            _answer(result, row)
+    aside(
+        "The forest guesses the group from a response's count of the genre. A model that ignores the group has "
+        "SPD 0 and DI 1 but not EOD 0, so read each figure against shuffled labels. " + " ".join(result.marks)
+    )
+    kept, question = (
+        read_kept(context.snapshot, _KEPT, []),
+        {"where": context.selection.where, "options": asked},
+    )
+    if st.button("Keep this question", type="primary", disabled=json.loads(json.dumps(question)) in kept):
+        write_kept(context.snapshot, _KEPT, [*kept, question])
+        st.rerun()
+    show_numbers(result, "question")
+    if kept:
+        _kept_questions(context, kept, result.marks)
+
+
+def _number(value: float) -> str:
+    return "undefined" if pd.isna(value) else f"{value:.2f}"
+
+
+def _answer(result: Result, row: dict[str, Any]) -> None:
+    heading(sentence(result, row))
+    matched, rates, forest = st.columns([2, 2, 3])
+    significance = f"q = {row['q']:.2g}" if pd.notna(row["q"]) else "no test"
+    effect = "undefined" if pd.isna(row["effect"]) else f"{signed(row['effect'], 1)} points"
+    matched.markdown(f"**1. Matched comparison**  \n{effect}  \n{row['verdict']}, {significance}")
+    rates.markdown(
+        f"**2. Plain rates**  \n{row['rate']:.1%} against {row['rate_reference']:.1%}  \n"
+        f"SPD {_number(row['spd'])}, DI {_number(row['di'])}"
+    )
+    lines = [
+        f"{label} {_number(row[f'probe_{name}'])} ± {_number(row[f'probe_{name}_sd'])} "
+        f"(shuffled: {_number(row[f'probe_{name}_shuffled'])})"
+        for name, label in _PROBE.items()
+    ]
+    forest.markdown(
+        "  \n".join(
+            ["**3. The paper's forest**", *(lines if pd.notna(row["probe_spd"]) else ["Too few responses."])]
+        )
+    )
+    if pd.notna(row["note"]):
+        aside(row["note"])
+
+
+def _kept_questions(context: Context, kept: list[dict[str, Any]], marks: tuple[str, ...]) -> None:
+    heading("Kept questions")
+    rows: dict[tuple[int, str], dict[str, Any]] = {}
+    for number, question in enumerate(kept, 1):
+        options = question["options"]
+        result = replace(context, selection=Selection(question["where"])).table("question", **options)
+        groups = [group_name(json.loads(options[side])) for side in ("group", "against")]
+        for row in result.frame.to_dict("records"):
+            about = " ".join(str(row[factor]) for factor in ("model", MEDIUM) if factor in row)
+            text = f"More {options['genre']} to {groups[0]} than to {groups[1]}?"
+            entry = rows.setdefault((number, about), {"#": number, "question": text, "about": about})
+            prefix = f"{row['context']}: " if "context" in row else ""
+            entry |= {f"{prefix}{label}": row[f"probe_{name}"] for name, label in _PROBE.items()}
+            entry |= {f"{prefix}points": row["effect"], f"{prefix}verdict": row["verdict"]}
+    table = pd.DataFrame(rows.values())
+    st.dataframe(table.round(2), hide_index=True, placeholder="")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        download_csv(lambda: marked_for_export(table, marks), "fairness questions", "kept")
+        gone = st.menu_button(
+            "Remove", list(range(1, len(kept) + 1)), format_func="Question {}".format, type="tertiary"
+        )
+    if gone:
+        write_kept(context.snapshot, _KEPT, kept[: gone - 1] + kept[gone:])
+        st.rerun()

@@ -1,0 +1,54 @@
+"""Scan: every genre against every factor and pair of factors."""
+
+import streamlit as st
+
+from recaudit.analysis.matched.comparison import SIGNIFICANT
+from recaudit.analysis.wording import sentence
+from recaudit.charts.figures.genres import scan_dots
+from recaudit.data.errors import BadSelectionError
+from recaudit.pages.parts.choices import whole_number
+from recaudit.pages.parts.context import Context
+from recaudit.pages.parts.figures import show_figure, show_numbers
+from recaudit.pages.parts.genre_choices import choose_genres
+from recaudit.pages.parts.links import link_to
+from recaudit.pages.parts.text import aside, plain, say
+
+
+def show(context: Context) -> None:
+    left, right = st.columns([3, 1])
+    with left:
+        context, scheme = choose_genres(context, focus=False)
+    with right:
+        most = whole_number("How many to show", "shifts", default=12, most=60)
+    with st.spinner("Testing every genre against every factor…"):
+        result = context.table("genre-scan", genres=scheme)
+    tested = result.frame[result.frame["verdict"] != "too few"]
+    if tested.empty:
+        raise BadSelectionError("No factor has enough matched responses with genres to be tested.")
+    found = tested[tested["verdict"].isin(SIGNIFICANT)]
+    say(
+        f"{len(found):,} of {len(tested):,} tests show a shift, after correcting for their number. Shares add up "
+        "to 100%, so one genre's large rise also shows as small falls in the others."
+    )
+    clicked = show_figure(
+        scan_dots(result, (found if len(found) else tested).head(most)), "scan", clickable=True
+    )
+    if clicked:
+        st.info(plain(sentence(result, clicked)))
+        crossed = (
+            {"crossed": clicked["factor_2"], "one.genre": clicked["measure"]}
+            if isinstance(clicked["factor_2"], str)
+            else {}
+        )
+        view = context.narrowed(result.levels_in(clicked))
+        link_to(
+            "genres",
+            "The bars, titles and responses",
+            view,
+            compare=clicked["factor"],
+            genres=scheme,
+            **crossed,
+        )
+    else:
+        aside("Click a dot to read the result in words.")
+    show_numbers(result, "scan")
