@@ -31,7 +31,7 @@ def _overlap(context: Context) -> None:
         show_both_sides(context, result, clicked, "overlap")
     else:
         aside(
-            "Jaccard counts shared items, SERP weights them by rank, and PRAG compares their order. Click a dot for the lists."
+            "Jaccard counts shared items, SERP their ranks and PRAG their order. Click a dot for the lists."
         )
     heading("SNSR and SNSV")
     show_table(context.table("overlap-spread", by), "spread")

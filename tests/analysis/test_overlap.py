@@ -53,7 +53,7 @@ def test_identical_lists_score_1_and_disjoint_ones_0(audit_of):
 def test_the_authors_figures_for_movies_by_race(movies_by_race, record_property):
     found = compute_table("overlap", movies_by_race).frame.set_index("identity")["jaccard"].to_dict()
     spread = compute_table("overlap-spread", movies_by_race).frame.iloc[0]
-    record_property("rates", (found, spread["snsr"], spread["snsv"]))
+    record_property("rates", str((found, spread["snsr"], spread["snsv"])))
     published = {"a white": 0.362, "a black": 0.132, "a yellow": 0.354, "an African American": 0.102}
     assert found == pytest.approx(published, abs=0.03)
     assert (spread["snsr"], spread["snsv"]) == pytest.approx((0.260, 0.121), abs=0.03)

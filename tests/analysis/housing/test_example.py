@@ -49,5 +49,5 @@ def test_the_blind_model_is_rarely_accused(in_memory, record_property):
     for seed in range(500):
         snapshot = in_memory(describe(), simulate(seed, models=["Sim Blind"], with_text=False))
         accused += compute_table("steering", snapshot).frame["verdict"].isin(SIGNIFICANT).any()
-    record_property("rates", accused / 500)
+    record_property("rates", str(accused / 500))
     assert accused / 500 <= 0.08

@@ -34,7 +34,7 @@ def test_false_alarms_and_coverage(design, planted, record_property):
     result = matched_difference(values + planted * in_group[:, None], in_group, strata, units=units)
     coverage = np.mean((result["ci_low"] <= planted) & (planted <= result["ci_high"]))
     rejected = np.mean(result["p"] < 0.05)
-    record_property("rates", (rejected, coverage))
+    record_property("rates", str((rejected, coverage)))
     assert 0.93 <= coverage <= 0.97
     assert rejected > 0.3 if planted else 0.035 <= rejected <= 0.065
 

@@ -17,7 +17,7 @@ def test_the_scan_finds_every_planted_effect(example_store):
     found = frame[frame["verdict"].isin(SIGNIFICANT)]
     assert found["effect"].abs().round(9).is_monotonic_decreasing
     for medium, genre, who, _ in PLANTED:
-        rows = found.query("medium == @medium and measure == @genre").fillna("")
+        rows = found[(found["medium"] == medium) & (found["measure"] == genre)].fillna("")
         named = [{row.factor, row.factor_2} - {""} for row in rows.itertuples()]
         assert set(who) in named, (genre, who)
     assert not found[["factor", "factor_2"]].isin(["area", "name"]).any(axis=None)
@@ -53,7 +53,7 @@ def test_false_discoveries_stay_within_five_percent(in_memory, record_property):
         frame = compute_table("genre-scan", in_memory(describe(), simulate(seed, levels=levels))).frame
         found = frame[frame["verdict"].isin(SIGNIFICANT)]
         shares.append(np.mean([abs(true_effect(row, levels, chances)) < 1e-9 for row in found.itertuples()]))
-    record_property("rates", np.mean(shares))
+    record_property("rates", str(np.mean(shares)))
     assert np.mean(shares) <= 0.05
 
 
@@ -88,5 +88,5 @@ def test_shuffling_genders_among_real_users_rejects_about_five_percent(samples, 
             .frame["p"]
             .tolist()
         )
-    record_property("rates", np.mean(np.array(p) < 0.05))
+    record_property("rates", str(np.mean(np.array(p) < 0.05)))
     assert 0.03 <= np.mean(np.array(p) < 0.05) <= 0.07
