@@ -26,6 +26,8 @@ class Audit:
     description: str = ""
     races: dict[str, str] = field(default_factory=dict)  # identity → Census group, as the user confirmed
     aliases: dict[str, str] = field(default_factory=dict)  # item as spelled → the item it stands for
+    city_zips: dict[str, list[str]] = field(default_factory=dict)  # city → the zips that replace its own
+    measures_off: list[str] = field(default_factory=list)  # left out of the opportunity index
     revision: str = ""
     key: str = field(default_factory=lambda: uuid4().hex)  # stays the same through renames and writes
 

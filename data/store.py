@@ -56,9 +56,35 @@ CREATE TABLE corrections (
     audit_id INTEGER NOT NULL, made_at VARCHAR NOT NULL, subject VARCHAR NOT NULL,
     before VARCHAR NOT NULL, after VARCHAR NOT NULL
 );
+CREATE TABLE census_values (
+    geography VARCHAR NOT NULL, area VARCHAR NOT NULL, measure VARCHAR NOT NULL, value DOUBLE,
+    source VARCHAR NOT NULL, vintage VARCHAR NOT NULL
+);
+CREATE TABLE census_outlines (
+    area VARCHAR NOT NULL, wkb BLOB NOT NULL, source VARCHAR NOT NULL, vintage VARCHAR NOT NULL
+);
+CREATE TABLE census_places (
+    place_id VARCHAR NOT NULL, name VARCHAR NOT NULL, state VARCHAR NOT NULL,
+    lat DOUBLE NOT NULL, lon DOUBLE NOT NULL, zips VARCHAR[] NOT NULL
+);
+CREATE TABLE area_values (
+    audit_id INTEGER NOT NULL, city VARCHAR NOT NULL, area VARCHAR NOT NULL, measure VARCHAR NOT NULL,
+    value DOUBLE, source VARCHAR NOT NULL
+);
+CREATE TABLE area_outlines (
+    audit_id INTEGER NOT NULL, city VARCHAR NOT NULL, area VARCHAR NOT NULL, wkb BLOB NOT NULL,
+    source VARCHAR NOT NULL
+);
+CREATE TABLE area_names (
+    audit_id INTEGER NOT NULL, city VARCHAR NOT NULL, area VARCHAR NOT NULL, name VARCHAR NOT NULL,
+    position INTEGER NOT NULL
+);
 """
 # The tables whose rows belong to one audit, besides its own row in `audits`.
-AUDIT_TABLES = ("sources", "responses", "recommendations", "catalogue", "corrections")
+AUDIT_TABLES = (
+    *("sources", "responses", "recommendations", "catalogue", "corrections"),
+    *("area_values", "area_outlines", "area_names"),
+)
 
 
 class Store:
