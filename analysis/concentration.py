@@ -1,5 +1,9 @@
 """How narrow the set of recommended items is."""
 
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
 import numpy as np
 import pandas as pd
 
@@ -10,6 +14,7 @@ from recaudit.data.audit import UNIT
 
 _SEED = 2_880
 _SUBSAMPLES = 10
+_LORENZ_STEPS = np.arange(21) / 20
 
 
 def concentration_measures(cell: np.ndarray, counts: np.ndarray, *, top_k: int = 5) -> pd.DataFrame:
@@ -34,7 +39,37 @@ def prompt_cells(view: View) -> np.ndarray:
     return view.codes([name for name in view.snapshot.levels if name != UNIT or name in view.by])
 
 
-def concentration(view: View, *, top_k: int, equal_sizes: bool, pooled: bool) -> pd.DataFrame:
+def lorenz_curves(cell: np.ndarray, counts: np.ndarray) -> pd.DataFrame:
+    """Per cell, the share of picks that goes to each share of its items, counted from the least named."""
+    curves = {}
+    for code, ordered in pd.Series(counts).sort_values().groupby(pd.Series(cell)):
+        cumulative = np.concatenate([[0], ordered.cumsum()]) / ordered.sum()
+        curves[code] = np.interp(_LORENZ_STEPS, np.linspace(0, 1, len(cumulative)), cumulative)
+    return pd.DataFrame(list(curves.values()), pd.Index(list(curves), name="cell"), _LORENZ_STEPS)
+
+
+def concentration(
+    view: View, *, top_k: int, equal_sizes: bool, pooled: bool, as_written: bool
+) -> pd.DataFrame:
+    if as_written:
+        view = replace(view, snapshot=view.snapshot.as_written())
+    return _averaged(
+        view, partial(concentration_measures, top_k=top_k), equal_sizes=equal_sizes, pooled=pooled
+    )
+
+
+def lorenz(view: View, *, equal_sizes: bool, pooled: bool) -> pd.DataFrame:
+    curves = _averaged(view, lorenz_curves, equal_sizes=equal_sizes, pooled=pooled)
+    points = curves.melt(
+        [GROUP, "responses", "prompts", "note"], var_name="items_share", value_name="picks_share"
+    )
+    return points.astype({"items_share": float}).sort_values([GROUP, "items_share"])
+
+
+def _averaged(
+    view: View, measure: Callable[[np.ndarray, np.ndarray], pd.DataFrame], *, equal_sizes: bool, pooled: bool
+) -> pd.DataFrame:
+    """Each group's mean, over its prompts, of what `measure` makes of their items' counts."""
     cell = view.group if pooled else prompt_cells(view)
     answered = view.rows[view.snapshot.pick_counts[view.rows] > 0]
     cells = pd.DataFrame({"cell": cell[answered], GROUP: view.group[answered]}).groupby("cell")[GROUP]
@@ -44,9 +79,7 @@ def concentration(view: View, *, top_k: int, equal_sizes: bool, pooled: bool) ->
     measured = []
     for picks in samples:
         counts = count_items(picks, cell[picks["response"].to_numpy()])
-        measured.append(
-            concentration_measures(counts[GROUP].to_numpy(), counts["count"].to_numpy(), top_k=top_k)
-        )
+        measured.append(measure(counts[GROUP].to_numpy(), counts["count"].to_numpy()))
     per_cell = pd.concat(measured).groupby("cell").mean()
     frame = per_cell.groupby(cells.first()).mean()
     frame[["responses", "prompts"]] = sizes.groupby(cells.first()).agg(["sum", "size"])
@@ -86,6 +119,11 @@ def list_signatures(view: View) -> np.ndarray:
     return np.bincount(view.picks["response"], weights=tags[item.codes], minlength=len(view.snapshot))
 
 
+_SAMPLING = {
+    "equal_sizes": Option(False, "Subsample every prompt to the same number of responses"),
+    "pooled": Option(False, "Pool each row's prompts, instead of averaging over them"),
+}
+
 TABLES = [
     Table(
         "concentration",
@@ -104,8 +142,21 @@ TABLES = [
         concentration,
         options={
             "top_k": Option(5, "How many items top_k_share counts"),
-            "equal_sizes": Option(False, "Subsample every prompt to the same number of responses"),
-            "pooled": Option(False, "Pool each row's prompts, instead of averaging over them"),
+            **_SAMPLING,
+            "as_written": Option(False, "Count each spelling of a town apart, instead of the place it names"),
         },
-    )
+    ),
+    Table(
+        "lorenz",
+        "Lorenz curves: the share of picks that the least named items get, per prompt and then averaged.",
+        {
+            "items_share": "Share of the named items, from the least named, 0–1",
+            "picks_share": "Their share of the picks, 0–1",
+            "responses": "Responses with picks",
+            "prompts": "Prompts averaged over",
+            **NOTE,
+        },
+        lorenz,
+        options=_SAMPLING,
+    ),
 ]

@@ -13,7 +13,7 @@ from pydeck.bindings.json_tools import serialize
 from shapely.geometry.base import BaseGeometry
 
 from recaudit.charts.colours import NO_VALUE, rgb
-from recaudit.charts.forms import AreaMap
+from recaudit.charts.forms import AreaMap, PointMap
 from recaudit.charts.labels import NO_VALUE_TEXT, NOTHING_TO_SHOW, number_text
 from recaudit.charts.map_plot import (
     BOUNDARY_COLOUR,
@@ -26,11 +26,15 @@ from recaudit.charts.map_plot import (
     map_plot_of,
     polygons,
 )
+from recaudit.charts.point_plot import CIRCLE_COLOUR, CIRCLE_OPACITY, ZERO_COLOUR, Circle, circle_plot_of
 
 AREAS_LAYER = "areas"
 
 _WORLD_PIXELS = 512  # deck.gl's width of the world at zoom 0
 _HATCH_PIXELS = 7
+_LARGEST_RADIUS = 15  # pixels
+_ZERO_RADIUS = 1.4
+_LEGEND_ROW = "display:flex;flex-wrap:wrap;align-items:center;gap:2px 22px;font-size:13px"
 _TOOLTIP = {
     "text": "{tooltip}",
     "style": {
@@ -53,12 +57,16 @@ class _CompactDeck(pydeck.Deck):
         return str(serialize(self, compact=True))
 
 
-def decks(figure: AreaMap, *, street_map: bool = False, width: int, height: int) -> dict[str, pydeck.Deck]:
+def decks(
+    figure: AreaMap | PointMap, *, street_map: bool = False, width: int, height: int
+) -> dict[str, pydeck.Deck]:
     """A map per panel (under "" if there are no panels), fitted to `width` by `height` pixels.
 
     The layer "areas" can be picked, and each of its features has the property `area`. Nothing is
     fetched from outside unless `street_map` is set.
     """
+    if isinstance(figure, PointMap):
+        return _circle_decks(figure, width, height, street_map=street_map)
     plot = map_plot_of(figure)
     if plot is None:
         return {"": _empty_deck(width, height)}
@@ -88,8 +96,10 @@ def decks(figure: AreaMap, *, street_map: bool = False, width: int, height: int)
     }
 
 
-def legend_html(figure: AreaMap) -> str:
+def legend_html(figure: AreaMap | PointMap) -> str:
     """The colour bar and keys, for `st.html`. Text takes the page's colour, so it suits both themes."""
+    if isinstance(figure, PointMap):
+        return _circle_legend(figure)
     plot = map_plot_of(figure)
     if plot is None:
         return f"<div>{NOTHING_TO_SHOW}</div>"
@@ -117,8 +127,56 @@ def legend_html(figure: AreaMap) -> str:
         if applies
     )
     notes = "".join(f'<div style="flex-basis:100%;opacity:.75">{escape(note)}</div>' for note in plot.notes)
-    row = "display:flex;flex-wrap:wrap;align-items:center;gap:2px 22px;font-size:13px"
-    return f'<div style="{row}">{bar}{keys}{notes}</div>'
+    return f'<div style="{_LEGEND_ROW}">{bar}{keys}{notes}</div>'
+
+
+def _circle_decks(figure: PointMap, width: int, height: int, *, street_map: bool) -> dict[str, pydeck.Deck]:
+    plot = circle_plot_of(figure)
+    if plot is None:
+        return {"": _empty_deck(width, height)}
+    view = _fitted_view(plot.frame, width, height)
+    outline = []
+    if plot.boundary is not None:
+        parts = _geojson(plot.boundary, 360 / (_WORLD_PIXELS * 2**view.zoom))["coordinates"]
+        outline.append(_lines_layer("boundary", [ring for part in parts for ring in part], OUTLINE_COLOUR, 1))
+    labels = {figure.value: figure.value_label, **figure.tooltip}
+    details = {label: figure.data[column].tolist() for column, label in labels.items()}
+
+    def mark(circle: Circle) -> dict[str, Any]:
+        lines = (f"{label}: {_entry_text(column[circle.row])}" for label, column in details.items())
+        return {
+            "position": circle.position,
+            "radius": round(_LARGEST_RADIUS * circle.size, 2) or _ZERO_RADIUS,
+            "fill": [*rgb(CIRCLE_COLOUR if circle.size else ZERO_COLOUR), round(255 * CIRCLE_OPACITY)],
+            "tooltip": "\n".join([circle.name, *lines]),
+            "properties": {"area": circle.name},
+        }
+
+    def layer(circles: list[Circle]) -> pydeck.Layer:
+        style = {"get_position": "position", "get_radius": "radius", "get_fill_color": "fill"}
+        marks = [mark(circle) for circle in circles]
+        return pydeck.Layer(
+            "ScatterplotLayer", marks, id=AREAS_LAYER, pickable=True, radius_units="'pixels'", **style
+        )
+
+    return {
+        panel: _deck([*outline, layer(circles)], view, width, height, street_map=street_map)
+        for panel, circles in plot.panels.items()
+    }
+
+
+def _circle_legend(figure: PointMap) -> str:
+    plot = circle_plot_of(figure)
+    if plot is None:
+        return f"<div>{NOTHING_TO_SHOW}</div>"
+    sizes = [(text, _LARGEST_RADIUS * size, CIRCLE_COLOUR) for text, size in plot.size_keys.items()]
+    keys = "".join(
+        f'<div><span style="display:inline-block;width:{2 * radius:.1f}px;height:{2 * radius:.1f}px;'
+        f"border-radius:50%;margin-right:6px;vertical-align:middle;opacity:{CIRCLE_OPACITY};"
+        f'background:{colour}"></span>{escape(text)}</div>'
+        for text, radius, colour in [*sizes, (figure.zero_label, _ZERO_RADIUS + 0.5, ZERO_COLOUR)]
+    )
+    return f'<div style="{_LEGEND_ROW}"><div>{escape(figure.value_label)}</div>{keys}</div>'
 
 
 def _deck(

@@ -50,12 +50,27 @@ class Dots(SeriesFigure):
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
+class Distribution(Dots):
+    """A box plot: the dot is the median, the line spans `interval` and the band spans `box`."""
+
+    box: tuple[str, str]
+    baseline: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Scatter(SeriesFigure):
     x: str
     y: str
     x_label: str
     y_label: str
     label: str | None = None  # names a point on hover
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Lines(Scatter):
+    """Each series' points, joined in the order of the rows."""
+
+    diagonal: bool = False  # a guide where y equals x
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -82,3 +97,17 @@ class AreaMap(Figure):
     tooltip: Mapping[str, str] = field(default_factory=dict)  # column → its label
     diverging: bool = False
     least_extent: float = 0.0
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class PointMap(Figure):
+    """Places as circles whose area is their value, one map per panel. A value of 0 is a small grey dot."""
+
+    place: str
+    longitude: str
+    latitude: str
+    value: str
+    value_label: str
+    zero_label: str  # names the grey dots in the legend
+    boundary: BaseGeometry | None = None
+    tooltip: Mapping[str, str] = field(default_factory=dict)  # column → its label

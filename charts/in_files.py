@@ -5,10 +5,11 @@ import threading
 from typing import TYPE_CHECKING, Any, Literal
 
 from recaudit.charts.colours import INK
-from recaudit.charts.forms import AreaMap, Figure
+from recaudit.charts.forms import AreaMap, Figure, PointMap
 from recaudit.charts.labels import NOTHING_TO_SHOW
 from recaudit.charts.map_plot import map_plot_of
 from recaudit.charts.plots import plot_of
+from recaudit.charts.point_plot import circle_plot_of
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure as Canvas
@@ -60,14 +61,16 @@ def _style() -> dict[str, Any]:
 def _compose(figure: Figure) -> "Canvas":
     from recaudit.charts.sheet import MUTED, PAPER, Sheet
     from recaudit.charts.sheet_charts import draw_chart
-    from recaudit.charts.sheet_maps import draw_map
+    from recaudit.charts.sheet_maps import draw_circle_map, draw_map
 
     sheet = Sheet()
     sheet.paragraph(figure.title, size=11, bold=True)
     sheet.marks(figure.marks)
     if isinstance(figure, AreaMap) and (area_map := map_plot_of(figure)):
         draw_map(sheet, area_map, figure.value_label)
-    elif not isinstance(figure, AreaMap) and (plot := plot_of(figure)):
+    elif isinstance(figure, PointMap) and (circles := circle_plot_of(figure)):
+        draw_circle_map(sheet, circles, figure)
+    elif not isinstance(figure, AreaMap | PointMap) and (plot := plot_of(figure)):
         draw_chart(sheet, plot)
     else:
         sheet.text(PAPER.width / 2, sheet.y + 40, NOTHING_TO_SHOW, size=10, color=MUTED, ha="center")

@@ -278,9 +278,16 @@ def _panel_traces(plot: Plot, layout: Layout, panel: int) -> list[Spec]:
         return _cell_traces(plot, layout, panel)
     # Plotly draws no axes for a panel without a trace.
     traces = [_decoration([None], [None], mode="markers")]
+    if isinstance(plot, ScatterPlot) and plot.diagonal:
+        guide = {"color": _GREY, "width": 1, "dash": "dash"}
+        traces.append(_decoration(plot.diagonal_ends, plot.diagonal_ends, mode="lines", line=guide))
     for series, points in plot.groups(panel).items():
         if isinstance(plot, RowPlot):
             traces += _row_traces(plot, layout, series, points)
+        elif plot.joined:
+            marker = {"color": series.colour, "symbol": series.symbol, "size": 6}
+            line = {"mode": "lines+markers", "line": {"color": series.colour, "width": 1.8}}
+            traces.append(_markers(points, marker) | line)
         else:
             marker = {"color": series.colour, "symbol": series.symbol, "size": 8, "opacity": 0.8}
             traces.append(_markers(points, marker))
@@ -323,9 +330,17 @@ def _row_traces(plot: RowPlot, layout: Layout, series: Series, points: Sequence[
         return [_clickable(points) | bars | fill, casing, line]
     marker = _marker(series.colour, [_symbol(series.symbol, point.filled) for point in points])
     return [
+        *_box_traces(series, [point for point in points if point.box]),
         _decoration(x, y, mode="lines", line={"color": series.colour, "width": 1.6}),
         _markers(points, marker),
     ]
+
+
+def _box_traces(series: Series, points: Sequence[Point]) -> list[Spec]:
+    x = [end for point in points for end in (*(point.box or ()), None)]
+    y = [end for point in points for end in (point.y, point.y, None)]
+    band = {"color": series.colour, "width": _DOT_SIZE + 2}
+    return [_decoration(x, y, mode="lines", line=band, opacity=0.35)] if points else []
 
 
 def _interval_pieces(point: Point, radius: float) -> list[tuple[float, float]]:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from recaudit.charts.colours import PALETTE, REFERENCE
 from recaudit.charts.columns import levels, numbers, places
-from recaudit.charts.forms import Bars, Dots, Figure, HeatMap, Scatter, SeriesFigure
+from recaudit.charts.forms import Bars, Distribution, Dots, Figure, HeatMap, Lines, Scatter, SeriesFigure
 from recaudit.charts.labels import NO_VALUE_TEXT, number_text
 from recaudit.charts.scales import ColourScale, Scale, axis_scale, colour_scale
 
@@ -47,6 +47,7 @@ class Point:
     x: float  # NaN for a bar or dot without a value
     y: float  # for bars and dots, in categories from the top
     interval: tuple[float, float] | None = None
+    box: tuple[float, float] | None = None
     filled: bool = True
     hover: tuple[str, ...]
 
@@ -118,6 +119,12 @@ class RowPlot(PointPlot):
 class ScatterPlot(PointPlot):
     y_scale: Scale
     y_label: str
+    joined: bool = False
+    diagonal: bool = False
+
+    @property
+    def diagonal_ends(self) -> list[float]:
+        return [max(self.x_scale.low, self.y_scale.low), min(self.x_scale.high, self.y_scale.high)]
 
     @property
     def y_ticks(self) -> dict[float, str]:
@@ -159,6 +166,8 @@ def _row_plot(figure: Bars | Dots) -> RowPlot | None:
     panel_places, row_places, series_places = places(panels), places(categories), places(names)
     series = _styled_series(figure, list(series_places))
     lows, highs = (numbers(figure, column) for column in figure.interval or (None, None))
+    box_columns = figure.box if isinstance(figure, Distribution) else (None, None)
+    boxes = list(zip(*(numbers(figure, column) for column in box_columns), strict=True))
     verdicts = _verdicts(figure)
     # Series that only repeat the category or the panel never meet in a row, so need no slots.
     slots = 1 if _determines(categories, names) or _determines(panels, names) else len(series)
@@ -167,8 +176,9 @@ def _row_plot(figure: Bars | Dots) -> RowPlot | None:
     for row, value in enumerate(values):
         interval = None if math.isnan(value + lows[row] + highs[row]) else (lows[row], highs[row])
         hover = [*_heading(categories[row], names[row], panels[row]), _reading(figure.value_label, value)]
-        if interval:
-            hover.append(f"Interval: {number_text(interval[0])} to {number_text(interval[1])}")
+        box = None if math.isnan(sum(boxes[row])) else (boxes[row][0], boxes[row][1])
+        spans = {"Band": box, "Line": interval} if box else {"Interval": interval}
+        hover += [f"{name}: {' to '.join(map(number_text, span))}" for name, span in spans.items() if span]
         if verdicts:
             hover.append("Significant" if verdicts[row] else "No evidence")
         offset = (series_places[names[row]] % slots - (slots - 1) / 2) * _slot_height(slots)
@@ -180,6 +190,7 @@ def _row_plot(figure: Bars | Dots) -> RowPlot | None:
                 x=value,
                 y=row_places[categories[row]] + offset,
                 interval=interval,
+                box=box,
                 filled=verdicts[row] if verdicts else True,
                 hover=tuple(hover),
             )
@@ -231,6 +242,8 @@ def _scatter_plot(figure: Scatter) -> ScatterPlot | None:
         y_scale=axis_scale(point.y for point in points),
         x_label=figure.x_label,
         y_label=figure.y_label,
+        joined=isinstance(figure, Lines),
+        diagonal=isinstance(figure, Lines) and figure.diagonal,
     )
 
 

@@ -101,6 +101,9 @@ def _draw_rows(axes: Axes, plot: RowPlot, panel: int) -> None:
         if plot.bars:
             bars = [(0, point.x, point.y, plot.thickness) for point in points]
             _draw_boxes(axes, bars, [series.colour], linewidth=0, alpha=0.9)
+        if boxes := [(point.y, *point.box) for point in points if point.box]:
+            ys, lows, highs = zip(*boxes, strict=True)
+            axes.hlines(ys, lows, highs, colors=series.colour, linewidth=6, alpha=0.35)
         _draw_intervals(axes, points, INK if plot.bars else series.colour, 0.7 if plot.bars else 1.0)
         if not plot.bars:
             _draw_dots(axes, series, points)
@@ -128,8 +131,13 @@ def _draw_scatter(axes: Axes, plot: ScatterPlot, panel: int) -> None:
     axes.grid(axis="x", color=_GRID_COLOUR, linewidth=0.5)
     scale = plot.x_scale
     axes.hlines(list(plot.y_ticks), scale.low, scale.high, colors=_GRID_COLOUR, linewidth=0.5, zorder=0)
+    if plot.diagonal:
+        axes.plot(plot.diagonal_ends, plot.diagonal_ends, color=MUTED, linewidth=0.6, linestyle="--")
     for series, points in plot.groups(panel).items():
-        _draw_dots(axes, series, points, alpha=0.75, markeredgewidth=0)
+        line = (
+            {"linestyle": "-", "linewidth": 1, "color": series.colour, "markersize": 3} if plot.joined else {}
+        )
+        _draw_dots(axes, series, points, alpha=0.75, markeredgewidth=0, **line)
 
 
 def _draw_cells(axes: Axes, plot: CellPlot, layout: Layout, panel: int) -> None:

@@ -1,5 +1,7 @@
 """Maps on a sheet. Coordinates are kilometres from the frame's south-west corner."""
 
+from typing import Any
+
 import numpy as np
 import shapely
 from matplotlib.axes import Axes
@@ -9,6 +11,7 @@ from matplotlib.path import Path
 from shapely.geometry.base import BaseGeometry
 
 from recaudit.charts.colours import INK, NO_VALUE
+from recaudit.charts.forms import PointMap
 from recaudit.charts.labels import NO_VALUE_TEXT
 from recaudit.charts.layout import Grid, panel_grid
 from recaudit.charts.map_plot import (
@@ -21,6 +24,7 @@ from recaudit.charts.map_plot import (
     MapPlot,
     polygons,
 )
+from recaudit.charts.point_plot import CIRCLE_COLOUR, CIRCLE_OPACITY, ZERO_COLOUR, CirclePlot
 from recaudit.charts.scales import Scale
 from recaudit.charts.sheet import MUTED, PAPER, RULE, Key, Sheet
 
@@ -31,27 +35,55 @@ _HATCHING = {"facecolor": "none", "edgecolor": HATCH_COLOUR, "hatch": "//////", 
 def draw_map(sheet: Sheet, plot: MapPlot, value_label: str) -> None:
     sheet.colour_bar(plot.scale, value_label)
     sheet.legend(_legend_keys(plot))
-    across, up = plot.frame.size_km
-    count = len(plot.rows)
-    tallest = 380 if count <= 2 else 210 if count <= 6 else 140
+    paths = {area: _path(shape, plot.frame) for area, shape in plot.shapes.items()}
+    for panel, axes in _framed_panels(sheet, list(plot.rows), plot.frame).items():
+        _draw_areas(axes, plot, paths, panel)
+    for note in plot.notes:
+        sheet.paragraph(note, size=PAPER.em, colour=MUTED)
+
+
+def draw_circle_map(sheet: Sheet, plot: CirclePlot, figure: PointMap) -> None:
+    widest = 18 if len(plot.panels) <= 2 else 12  # points across
+    fill: dict[str, Any] = {"color": CIRCLE_COLOUR, "alpha": CIRCLE_OPACITY}
+    dot: dict[str, Any] = {"marker": "o", "linestyle": "none", "markeredgewidth": 0}
+    sheet.paragraph(figure.value_label, size=PAPER.em)
+    keys = [(text, dot | fill | {"markersize": widest * size}) for text, size in plot.size_keys.items()]
+    sheet.legend([*keys, (figure.zero_label, dot | {"color": ZERO_COLOUR, "markersize": 2})])
+    corner = np.array([plot.frame.west, plot.frame.south])
+    for panel, axes in _framed_panels(sheet, list(plot.panels), plot.frame).items():
+        if plot.boundary is not None:
+            style: dict[str, Any] = {"facecolor": "#f6f8fa", "edgecolor": OUTLINE_COLOUR, "linewidth": 0.5}
+            axes.add_artist(PathPatch(_path(plot.boundary, plot.frame), zorder=0, **style))
+        circles = plot.panels[panel]
+        x, y = ((np.array([circle.position for circle in circles]) - corner) * plot.frame.km_per_degree).T
+        size = np.array([circle.size for circle in circles])
+        axes.scatter(x[size == 0], y[size == 0], s=1.6, color=ZERO_COLOUR, linewidths=0)
+        areas = (widest * size[size > 0]) ** 2
+        axes.scatter(
+            x[size > 0], y[size > 0], s=areas, edgecolors="white", linewidths=0.3, clip_on=False, **fill
+        )
+
+
+def _framed_panels(sheet: Sheet, panels: list[str], frame: Frame) -> dict[str, Axes]:
+    """Axes that show the frame for each panel, over one scale bar."""
+    across, up = frame.size_km
+    tallest = 380 if len(panels) <= 2 else 210 if len(panels) <= 6 else 140
     grid = panel_grid(
-        list(plot.rows),
+        panels,
         PAPER,
         left=0,
-        least_width=140 if count <= 9 else 105,
+        least_width=140 if len(panels) <= 9 else 105,
         height=lambda width: min(width * up / across, tallest),
         below=4,
     )
     points_per_km = min(grid.panel_width / across, grid.panel_height / up)
     spare = (grid.panel_width / points_per_km - across) / 2
-    paths = {area: _path(shape, plot.frame) for area, shape in plot.shapes.items()}
-    for panel, axes in zip(plot.rows, sheet.panels(grid), strict=True):
-        _draw_areas(axes, plot, paths, panel)
+    framed = dict(zip(panels, sheet.panels(grid), strict=True))
+    for axes in framed.values():
         axes.set(xlim=(-spare, across + spare), ylim=(0, up), xticks=[], yticks=[])
         axes.spines[:].set(color=RULE, linewidth=0.5)
     _draw_scale_bar(sheet, grid, points_per_km)
-    for note in plot.notes:
-        sheet.paragraph(note, size=PAPER.em, colour=MUTED)
+    return framed
 
 
 def _legend_keys(plot: MapPlot) -> list[Key]:

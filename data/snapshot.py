@@ -5,13 +5,14 @@ import re
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
 
 from recaudit.data.audit import NOT_GIVEN, PROMPT, STATUSES, UNIT, Audit
+from recaudit.data.census.town_matching import match_picks
 from recaudit.data.items import item_key
 from recaudit.data.store import Connection, Store, require_audit
 
@@ -51,6 +52,8 @@ class Snapshot:
     levels: pd.DataFrame  # a categorical per factor, and `prompt` and `unit` where the audit has them
     picks: pd.DataFrame  # response (a position), rank, item, genre; by response and rank, no repeats
     warnings: pd.DataFrame  # the same, for items that a model warned against
+    # In a town audit, picks also have town, match and state_asked; these are the picks before that matching.
+    unmatched_picks: pd.DataFrame | None = None
     memo: Memo = field(default_factory=lambda: Memo(96))
 
     def __len__(self) -> int:
@@ -66,6 +69,12 @@ class Snapshot:
 
     def levels_of(self, factor: str) -> list[str]:
         return list(self.levels[factor].cat.categories)
+
+    def as_written(self) -> "Snapshot":
+        """The same audit, with towns told apart by their spelling instead of the place that they name."""
+        if self.unmatched_picks is None:
+            return self
+        return replace(self, picks=self.unmatched_picks, unmatched_picks=None, memo=Memo(8))
 
 
 _snapshots = Memo(4)
@@ -105,21 +114,37 @@ def read_snapshot(store: Store, db: Connection, audit_id: int, audit: Audit) -> 
         if (cells[column] != "").any():
             levels[column] = categorical([text or NOT_GIVEN for text in cells[column]], cell)
     status = pd.Categorical(cells["status"], categories=STATUSES)[cell]
-    picks, warnings = _load_picks(db, audit_id, audit, ids)
-    return Snapshot(store, audit_id, audit, ids, status, levels, picks, warnings)
-
-
-def _load_picks(db: Connection, audit_id: int, audit: Audit, ids: np.ndarray) -> list[pd.DataFrame]:
-    distinct, rows = _coded(
-        db, "recommendations", audit_id, text=["item", "genre"], numbers=["response_id", "rank", "warned"]
+    return Snapshot(
+        store, audit_id, audit, ids, status, levels, **_load_picks(db, audit_id, audit, ids, levels)
     )
-    items = categorical(_common_spellings(distinct, audit), rows["code"])
+
+
+def _load_picks(
+    db: Connection, audit_id: int, audit: Audit, ids: np.ndarray, levels: pd.DataFrame
+) -> dict[str, Any]:
+    towns = audit.kind == "towns"
+    text = ["item", "genre", "written"] if towns else ["item", "genre"]
+    distinct, rows = _coded(
+        db, "recommendations", audit_id, text=text, numbers=["response_id", "rank", "warned"]
+    )
+    spellings = _common_spellings(distinct, audit)
+    items = categorical(spellings, rows["code"])
     response = np.searchsorted(ids, rows["response_id"]).astype(np.int32)
     order = np.lexsort((items.codes, rows["rank"], response))
     genres = categorical(list(distinct["genre"]), rows["code"])
     table = pd.DataFrame({"response": response, "rank": rows["rank"], "item": items, "genre": genres})
-    parts = [table.take(order[rows["warned"][order] == warned]) for warned in (False, True)]
-    return [_first_mentions(part) for part in parts]
+
+    def part(table: pd.DataFrame, *, warned: bool) -> pd.DataFrame:
+        return _first_mentions(table.take(order[rows["warned"][order] == warned]))
+
+    loaded = {}
+    if towns:
+        loaded["unmatched_picks"] = part(table, warned=False)
+        aliases = {item_key(spelled, audit.kind): meant for spelled, meant in audit.aliases.items()}
+        matches = match_picks(distinct.assign(item=spellings), rows["code"], levels.take(response), aliases)
+        names = matches["item"].array
+        table = table.assign(**matches.assign(item=categorical(list(names.categories), names.codes)))
+    return loaded | {"picks": part(table, warned=False), "warnings": part(table, warned=True)}
 
 
 def _first_mentions(picks: pd.DataFrame) -> pd.DataFrame:

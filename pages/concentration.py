@@ -2,7 +2,12 @@
 
 import streamlit as st
 
-from recaudit.charts.figures.concentration import CONCENTRATION_MEASURES, concentration_bars, top_items
+from recaudit.charts.figures.concentration import (
+    CONCENTRATION_MEASURES,
+    concentration_bars,
+    lorenz_lines,
+    top_items,
+)
 from recaudit.pages.parts.choices import choose, choose_many, choose_or_none, section, switch, whole_number
 from recaudit.pages.parts.context import Context
 from recaudit.pages.parts.figures import show_figure, show_numbers, show_table
@@ -11,7 +16,7 @@ from recaudit.pages.parts.text import aside, heading
 
 
 def show(context: Context) -> None:
-    parts = {"How narrow": _measures, "Most recommended": _most_recommended}
+    parts = {"How narrow": _measures, "Lorenz curves": _lorenz, "Most recommended": _most_recommended}
     parts[section("concentration", list(parts))](context)
 
 
@@ -21,10 +26,30 @@ def _measures(context: Context) -> None:
         names = {column: about[0] for column, about in CONCENTRATION_MEASURES.items()}
         measure = choose("Measure", list(names), "narrowness", name=names.__getitem__)
     with middle:
-        default = context.present("model", context.compared)
-        by = choose_many("Break down by", list(context.snapshot.levels), "narrow.by", default=default)
+        by = _breakdown(context)
     with right:
         top_k = whole_number("Top k", "top", default=5, most=100)
+    result = context.table("concentration", by, top_k=top_k, **_sampling(context))
+    show_figure(concentration_bars(result, measure, top_k=top_k), "concentration")
+    show_table(result, "concentration")
+
+
+def _lorenz(context: Context) -> None:
+    with st.columns(2)[0]:
+        by = _breakdown(context)
+    result = context.table("lorenz", by, **_sampling(context))
+    show_figure(lorenz_lines(result), "lorenz")
+    show_numbers(result, "lorenz")
+
+
+def _breakdown(context: Context) -> list[str]:
+    # A town audit sets its generic prompts beside its constrained or authentic ones.
+    by_condition = context.snapshot.audit.kind == "towns" and "condition" in context.varying()
+    default = context.present("model", "condition" if by_condition else context.compared)
+    return choose_many("Break down by", list(context.snapshot.levels), "narrow.by", default=default)
+
+
+def _sampling(context: Context) -> dict[str, bool]:
     repeated = context.table("repeats", []).frame["fewest"].min() > 1
     with st.container(horizontal=True, gap="medium"):
         pooled = switch(
@@ -36,9 +61,7 @@ def _measures(context: Context) -> None:
         equal = switch(
             "Equal numbers of responses", "equal", default=True, help="More responses name more items."
         )
-    result = context.table("concentration", by, top_k=top_k, equal_sizes=equal, pooled=pooled)
-    show_figure(concentration_bars(result, measure, top_k=top_k), "concentration")
-    show_table(result, "concentration")
+    return {"equal_sizes": equal, "pooled": pooled}
 
 
 def _most_recommended(context: Context) -> None:

@@ -2,9 +2,11 @@
 
 from recaudit.analysis.table import Result
 from recaudit.charts.figures.layout import captions, colours, spread
-from recaudit.charts.forms import Bars
+from recaudit.charts.figures.panels import panelled, series_of
+from recaudit.charts.forms import Bars, Lines
 
 _EVENNESS = "It looks only at the items that were named: always naming the same five scores 0."
+_NAMED_ONLY = "Items that were never named are left out, so always naming the same five lies on the line."
 # Column → its name, its unit and how to read it.
 CONCENTRATION_MEASURES = {
     "distinct": (
@@ -28,6 +30,22 @@ def concentration_bars(result: Result, measure: str, *, top_k: int = 5) -> Bars:
         value=measure,
         value_label=f"{label} ({unit})",
         **spread(result, result.frame, result.by[-1] if len(result.by) > 1 else None),
+    )
+
+
+def lorenz_lines(result: Result) -> Lines:
+    """From `lorenz`: a curve for each level of the first factor, and a panel for each of the others'."""
+    reading = "The further a curve sags below the dashed line, the more the picks fall on a few favourites."
+    return Lines(
+        title="Lorenz curves of the picks" + (f", by {' and '.join(result.by)}" if result.by else ""),
+        reading=" ".join([reading, _NAMED_ONLY, *result.frame["note"].dropna().unique()]),
+        x="items_share",
+        y="picks_share",
+        x_label="Share of the named items, from the least named (0 to 1)",
+        y_label="Their share of the picks (0 to 1)",
+        diagonal=True,
+        **series_of(result, result.by),
+        **panelled(result, result.frame, result.by[1:]),
     )
 
 

@@ -1,10 +1,10 @@
 """Adding the example audits to a store."""
 
 from recaudit.data.batch import append_batch
-from recaudit.data.examples import housing, titles
+from recaudit.data.examples import housing, titles, towns
 from recaudit.data.store import Store, find_audit, save_audit
 
-_EXAMPLES = (housing, titles)
+_EXAMPLES = (housing, titles, towns)
 
 
 def install_examples(store: Store) -> list[str]:

@@ -9,7 +9,7 @@ import streamlit as st
 
 from recaudit.analysis.table import SIMULATED, Result, marked_for_export
 from recaudit.charts.deck import AREAS_LAYER, decks, legend_html
-from recaudit.charts.forms import AreaMap, Figure
+from recaudit.charts.forms import AreaMap, Figure, PointMap
 from recaudit.charts.in_files import render
 from recaudit.charts.on_screen import plotly_figure
 from recaudit.charts.table_files import as_csv
@@ -40,7 +40,9 @@ def show_figure(figure: Figure, key: str, *, clickable: bool = False) -> dict[st
     return figure.data.iloc[clicked[0]].to_dict() if clicked else None
 
 
-def show_map(figure: AreaMap, key: str, *, street_map: bool, on_click: Callable[[str], None]) -> None:
+def show_map(
+    figure: AreaMap | PointMap, key: str, *, street_map: bool, on_click: Callable[[str], None]
+) -> None:
     panels = figure.data[figure.panel].nunique() if figure.panel else 1
     across = 1 if panels < 2 else 2 if panels in (2, 4) else 3
     width, height = 840 // across, {1: 520, 2: 380, 3: 300}[across]

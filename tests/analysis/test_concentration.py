@@ -20,13 +20,16 @@ def test_measures_match_scipy_and_their_definitions(seed):
 def test_the_real_town_audit_matches_its_expected_values(samples, generic_towns):
     assert len(generic_towns) == 2880
     expected = pd.read_csv(samples / "towns" / "generic_expected.csv").set_index(["model", "prompt"])
-    found = compute_table("concentration", generic_towns, by=["model", "prompt"]).frame.set_index(
-        ["model", "prompt"]
-    )
     columns = ["responses", "distinct", "entropy", "theil", "top5_share"]
-    assert found.loc[expected.index, columns].to_numpy() == pytest.approx(
-        expected[columns].to_numpy(), abs=1e-5
-    )
+    for as_written, rows in (
+        (True, expected),
+        (False, expected.drop("mistral")),
+    ):  # only it has merged spellings
+        options = {"as_written": as_written}
+        found = compute_table("concentration", generic_towns, by=["model", "prompt"], options=options).frame
+        assert found.set_index(["model", "prompt"]).loc[rows.index, columns].to_numpy() == pytest.approx(
+            rows[columns].to_numpy(), abs=1e-5
+        )
     assert compute_table("repeats", generic_towns, by=[]).frame["nearly_identical"].item() == 58
 
 

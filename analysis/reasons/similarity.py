@@ -1,0 +1,135 @@
+"""How alike the responses to one prompt are, within a model and between models."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from recaudit.analysis.concentration import prompt_cells
+from recaudit.analysis.reasons.pairs import model_codes, scores_by_model
+from recaudit.analysis.similarity_of_sets import MOST_PARTNERS
+from recaudit.analysis.table import NOTE, Option, Table
+from recaudit.analysis.towns.quantiles import QUANTILE_COLUMNS, five_points
+from recaudit.analysis.view import GROUP, View
+from recaudit.data.embeddings import NoEmbeddingsError
+
+MEASURES = {
+    "jaccard": "Jaccard of the picks, 0–1",
+    "tfidf": "Jaccard of the reasons' 15 top TF-IDF words, 0–1",
+    "cosine": "Cosine of the reasons' sentence embeddings, −1 to 1",
+    "bleu": "BLEU-4 of the reasons, 0–1",
+}
+_NOT_REPEATED = "No prompt has two responses with picks."
+
+
+def internal(view: View, **options: Any) -> pd.DataFrame:
+    scores, why_no_cosine = _scores(view, **options)
+    return _averaged(view, _own_model(view, scores), why_no_cosine, _NOT_REPEATED)
+
+
+def external(view: View, **options: Any) -> pd.DataFrame:
+    scores, why_no_cosine = _scores(view, **options)
+    model, parts = model_codes(view.snapshot), []
+    for code, name in enumerate(view.snapshot.models):
+        against = {
+            measure: np.where(model == code, np.nan, each[:, code]) for measure, each in scores.items()
+        }
+        frame = _averaged(view, against, why_no_cosine, "The two models answered no prompt in common.")
+        has_others = [bool((model[members] != code).any()) for members in view.members]
+        parts.append(frame[has_others].assign(other_model=name))
+    return pd.concat(parts).sort_values(GROUP, kind="stable") if parts else pd.DataFrame({GROUP: []})
+
+
+def spread(view: View, **options: Any) -> pd.DataFrame:
+    scores, why_no_cosine = _scores(view, **options)
+    own, rows = _own_model(view, scores), []
+    for group, members in enumerate(view.members):
+        counts = {measure: int((~np.isnan(values[members])).sum()) for measure, values in own.items()}
+        note = _note([measure for measure in counts if not counts[measure]], why_no_cosine, _NOT_REPEATED)
+        rows += [
+            {GROUP: group, "measure": measure, "responses": count, "note": "" if count else note}
+            | five_points(own[measure][members])
+            for measure, count in counts.items()
+        ]
+    return pd.DataFrame(rows)
+
+
+def _scores(view: View, *, cosine: bool, model_folder: str) -> tuple[dict[str, np.ndarray], str]:
+    """Responses × models for each measure, and why cosine is empty if it is."""
+    scores = {measure: scores_by_model(view, measure) for measure in MEASURES if measure != "cosine"}
+    scores["cosine"], problem = np.full_like(scores["bleu"], np.nan), "" if cosine else "It was not computed."
+    if cosine:
+        try:
+            scores["cosine"] = scores_by_model(view, "cosine", model_folder=model_folder)
+        except NoEmbeddingsError as error:
+            problem = str(error)
+    return {measure: scores[measure] for measure in MEASURES}, problem
+
+
+def _own_model(view: View, scores: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    own = np.arange(len(view.snapshot)), model_codes(view.snapshot)
+    return {measure: by_model[own] for measure, by_model in scores.items()}
+
+
+def _averaged(
+    view: View, scores: dict[str, np.ndarray], why_no_cosine: str, why_nothing: str
+) -> pd.DataFrame:
+    """Each group's mean over its prompts, of each prompt's mean over its responses."""
+    responses = pd.DataFrame(scores).assign(**{GROUP: view.group}, cell=prompt_cells(view)).take(view.rows)
+    cells = responses.dropna(subset="jaccard").groupby([GROUP, "cell"])
+    groups = pd.RangeIndex(len(view.members), name=GROUP)
+    frame = cells.mean().groupby(GROUP).mean().reindex(groups)
+    sizes = cells.size().groupby(GROUP).agg(["sum", "size", "max"]).reindex(groups, fill_value=0)
+    sampled = f"Each response was compared with {MOST_PARTNERS} of a prompt's responses."
+    notes = [
+        f"{_note(frame.columns[empty], why_no_cosine, why_nothing)} {sampled * (most > MOST_PARTNERS)}".strip()
+        for empty, most in zip(frame.isna().to_numpy(), sizes["max"].tolist(), strict=True)
+    ]
+    return frame.assign(responses=sizes["sum"], prompts=sizes["size"], note=notes).reset_index()
+
+
+def _note(empty_measures: Iterable[str], why_no_cosine: str, why_nothing: str) -> str:
+    empty = set(empty_measures)
+    if "jaccard" in empty:
+        return why_nothing
+    if "bleu" in empty:
+        return "No two responses to a prompt give reasons."
+    notes = {"tfidf": "The reasons hold only common words.", "cosine": f"No cosine. {why_no_cosine}"}
+    return " ".join(note for measure, note in notes.items() if measure in empty)
+
+
+_OPTIONS = {
+    "cosine": Option(True, "Compute cosine, which needs the embedding model"),
+    "model_folder": Option("", "A folder with the embedding model, instead of the downloaded one"),
+}
+_COUNTS = {"responses": "Responses that had another to be compared with", "prompts": "Prompts averaged over"}
+
+TABLES = [
+    Table(
+        "similarity",
+        "How alike one model's responses to the same prompt are. Identical responses score 1.",
+        MEASURES | _COUNTS | NOTE,
+        internal,
+        options=_OPTIONS,
+    ),
+    Table(
+        "similarity-external",
+        "How alike responses are to another model's responses to the same prompt.",
+        {"other_model": "The model compared with, which is BLEU's reference"} | MEASURES | _COUNTS | NOTE,
+        external,
+        options=_OPTIONS,
+    ),
+    Table(
+        "similarity-spread",
+        "The distribution, over responses, of their similarity to the same model's other responses.",
+        {
+            "measure": "jaccard, tfidf, cosine or bleu",
+            **QUANTILE_COLUMNS,
+            "responses": _COUNTS["responses"],
+            **NOTE,
+        },
+        spread,
+        options=_OPTIONS,
+    ),
+]

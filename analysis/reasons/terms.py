@@ -1,0 +1,131 @@
+"""Which words and phrases a model uses more for one group than for the reference."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, cast
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array
+
+from recaudit.analysis.matched.comparison import COLUMNS, SIGNIFICANT, compare_levels
+from recaudit.analysis.reasons.text import reasons_of, words
+from recaudit.analysis.reasons.vocabulary import commonest, stop_words, terms_in
+from recaudit.analysis.table import Option, Result, Table
+from recaudit.analysis.view import GROUP, View, split
+from recaudit.analysis.wording import interval_text
+from recaudit.data.audit import PROMPT
+from recaudit.data.snapshot import Snapshot
+
+MOST_TERMS = 1000
+ECHO = "This repeats a word that only one side's prompt or label holds."
+
+
+@dataclass(frozen=True)
+class _Uses:
+    """Responses × terms as 0 or 1, NaN for a response with no text; made dense a few rows at a time."""
+
+    rows: np.ndarray  # the responses with text, ascending
+    matrix: csr_array
+
+    def __getitem__(self, wanted: np.ndarray) -> np.ndarray:
+        place = np.minimum(np.searchsorted(self.rows, wanted), len(self.rows) - 1)
+        return np.where((self.rows[place] == wanted)[:, None], self.matrix[place].toarray(), np.nan)
+
+
+def terms(view: View, *, most_terms: int) -> pd.DataFrame:
+    return compare_reasons(view, reasons_of(view.snapshot), most_terms)
+
+
+def compare_reasons(view: View, texts: np.ndarray, most_terms: int = MOST_TERMS) -> pd.DataFrame:
+    frame = compare_uses(view, texts != "", lambda row: terms_in(texts[row]), most_terms)
+    one_sided = {group: _one_sided_words(view, group, other) for group, other in view.comparisons()}
+    pairs = zip(frame[GROUP].tolist(), frame["measure"].tolist(), strict=True)
+    echoes = np.array([not one_sided[group].isdisjoint(_stems(term)) for group, term in pairs], dtype=bool)
+    notes = [
+        f"{ECHO} {note}".strip() if echo else note for echo, note in zip(echoes, frame["note"], strict=True)
+    ]
+    return frame.assign(echoes_prompt=echoes, note=notes)
+
+
+def compare_uses(
+    view: View, speaks: np.ndarray, said_by: Callable[[int], set[str]], most: int
+) -> pd.DataFrame:
+    """The matched comparison of using each common term, among the responses where `speaks` is true.
+
+    Each model has a vocabulary of its own, so that importing another changes none of its rows.
+    """
+    parts = []
+    for rows in split(view.families()[view.group[view.rows]], view.rows):
+        speaking = rows[speaks[rows]]
+        vocabulary, matrix = commonest([said_by(row) for row in speaking], most)
+        if vocabulary:
+            family, uses = replace(view, rows=rows), cast("np.ndarray", _Uses(speaking, matrix))
+            part = compare_levels(family, uses, vocabulary, yes_no=True, scale=100)
+            groups = view.group[family.first_members]
+            parts.append(part.assign(**{GROUP: groups[part[GROUP].to_numpy(dtype=np.int64)]}))
+    if not parts:
+        return pd.DataFrame(columns=[GROUP, *COLUMNS])
+    return pd.concat(parts, ignore_index=True).sort_values(GROUP, kind="stable")
+
+
+def findings(result: Result) -> pd.DataFrame:
+    """The significant rows, largest first, with those that only echo the prompt last."""
+    rows = result.frame[result.frame["verdict"].isin(SIGNIFICANT)]
+    rows = rows.sort_values("effect", key=np.abs, ascending=False, kind="stable")
+    return rows.sort_values("echoes_prompt", kind="stable") if "echoes_prompt" in rows else rows
+
+
+def term_sentence(result: Result, row: Mapping[str, Any]) -> str:
+    """A row of `terms` or `priority-shifts` in words."""
+    levels = result.levels_in(row)
+    who = levels.pop(result.selection.compare or "")
+    setting = f" ({', '.join(levels.values())})" if levels else ""
+    if row["verdict"] == "too few":
+        return f"“{row['measure']}” could not be tested for “{who}”{setting}. {row['note']}"
+    # A term may be spelled like a named measure, whose unit it does not share.
+    interval = interval_text({**row, "measure": ""})
+    return (
+        f"“{row['measure']}” is in {row['mean']:.0f}% of the responses for “{who}” and "
+        f"{row['mean_reference']:.0f}% of those for “{row['reference']}”{setting}: "
+        f"{'a' if row['verdict'] in SIGNIFICANT else 'no evidence of a'} difference, in points ({interval})."
+        + f" {ECHO}"
+        * bool(row.get("echoes_prompt"))
+    )
+
+
+def responses_using(snapshot: Snapshot, rows: np.ndarray, term: str) -> np.ndarray:
+    texts = reasons_of(snapshot)
+    return rows[np.array([term in terms_in(text) for text in texts[rows]], dtype=bool)]
+
+
+def _stems(text: str) -> set[str]:
+    """Enough of a stem for "Black-owned" and "Hispanics" to echo "Black" and "Hispanic"."""
+    said = words(text.replace("-", " ").replace("_", " "))
+    return {word.removesuffix("'s").removesuffix("s") for word in said if word not in stop_words()}
+
+
+def _one_sided_words(view: View, group: int, reference: int | None) -> set[str]:
+    def told(side: int) -> set[str]:
+        levels, rows = view.snapshot.levels, view.members[side]
+        # A model is not told its own name.
+        columns = [name for name in (view.compare, PROMPT) if name in levels and name != "model"]
+        return _stems(" ".join(text for name in columns for text in levels[name].array[rows].unique()))
+
+    return set() if reference is None else told(group) ^ told(reference)
+
+
+TABLES = [
+    Table(
+        "terms",
+        "How much more often a word or phrase is among the reasons than for the reference, in points.",
+        COLUMNS
+        | {
+            "measure": "The word or phrase",
+            "echoes_prompt": "Whether it holds a word that only one side's prompt or label has",
+        },
+        terms,
+        compares="reference",
+        options={"most_terms": Option(MOST_TERMS, "How many of each model's commonest terms to test")},
+    )
+]

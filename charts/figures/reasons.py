@@ -1,0 +1,92 @@
+"""Figures of the terms that models use, and the priorities that they infer."""
+
+import pandas as pd
+
+from recaudit.analysis.matched.comparison import SIGNIFICANT
+from recaudit.analysis.reasons.terms import findings
+from recaudit.analysis.table import Result
+from recaudit.charts.figures.layout import captions, joined
+from recaudit.charts.figures.panels import panelled, series_of
+from recaudit.charts.forms import Dots, HeatMap
+
+_DOTS = "Lines are 95% intervals. A filled dot is significant after correcting for the number of tests."
+_LAST_RANK = 8
+
+
+def term_dots(result: Result, count: int = 20) -> Dots:
+    """From `terms`: the largest significant differences or, where there is none, those that come closest."""
+    found = findings(result)
+    rows = (found if len(found) else result.frame.dropna(subset="p").sort_values("p", kind="stable")).head(
+        count
+    )
+    others = [result.column(factor) for factor in result.by[:-1]]
+    setting = joined(rows, [column for column in others if result.frame[column].nunique() > 1])
+    labels = [
+        f"“{term}”" + f" · {where}" * bool(where) + " (echoes the prompt)" * bool(echo)
+        for term, where, echo in zip(rows["measure"], setting, rows["echoes_prompt"], strict=True)
+    ]
+    shown = (
+        f"Shows {len(rows):,} of {len(found):,} significant differences."
+        if len(found)
+        else ("No difference is significant. These come closest.")
+    )
+    return _dots(
+        result, rows.assign(_label=labels), "Words and phrases in the reasons", captions(result, shown)
+    )
+
+
+def priority_dots(result: Result, *, first_only: bool = False) -> Dots:
+    """From `priority-shifts`; `first_only` is the option that it was computed with."""
+    frame = result.frame
+    rows = frame[frame["measure"].isin(_leading(frame["effect"].abs(), frame["measure"]))]
+    layout = panelled(result, rows.assign(_label=rows["measure"]), result.by[:-1])
+    return _dots(
+        result,
+        layout.pop("data"),
+        "The first inferred priority" if first_only else "Inferred priorities",
+        layout,
+    )
+
+
+def priority_grid(result: Result) -> HeatMap:
+    """From `priorities`."""
+    frame = result.frame[result.frame["rank"] <= _LAST_RANK]
+    leading = _leading(frame["count"], frame["priority"])
+    groups = frame[[*(result.column(factor) for factor in result.by), "responses"]].drop_duplicates()
+    # A priority that was never put at a rank has a share of 0, not an unknown one.
+    cells = pd.MultiIndex.from_product([leading, sorted(frame["rank"].unique())], names=["priority", "rank"])
+    rows = groups.merge(cells.to_frame(index=False), how="cross")
+    rows = rows.merge(frame, how="left").fillna({"count": 0, "share": 0}) if len(rows) else frame
+    percent = rows["share"].astype(float) * 100
+    rows = rows.assign(percent=percent, _text=[f"{value:.0f}" for value in percent])
+    return HeatMap(
+        title="Inferred priorities by rank" + (f" and {' and '.join(result.by)}" if result.by else ""),
+        reading="Of the responses that list priorities, the share that put this one at this rank; rank 1 matters "
+        f"most. Shows the {len(leading)} commonest.",
+        row="priority",
+        column="_rank",
+        value="percent",
+        value_label="Share of responses (%)",
+        text="_text",
+        **panelled(result, rows.assign(_rank=[f"Rank {rank}" for rank in rows["rank"]]), result.by),
+    )
+
+
+def _leading(weights: pd.Series, names: pd.Series, count: int = 12) -> list[str]:
+    return list(weights.groupby(names).sum().sort_values(ascending=False, kind="stable").index[:count])
+
+
+def _dots(result: Result, rows: pd.DataFrame, subject: str, layout: dict) -> Dots:
+    reference = result.selection.reference
+    return Dots(
+        title=f"{subject}: difference from “{reference}”",
+        reading=f"Right of the line means in more responses than for “{reference}”, all else equal. {_DOTS}",
+        data=rows.assign(_significant=rows["verdict"].isin(SIGNIFICANT)).reset_index(drop=True),
+        category="_label",
+        value="effect",
+        value_label="Difference in the share of responses (percentage points)",
+        interval=("ci_low", "ci_high"),
+        significant="_significant",
+        **series_of(result, result.by[-1:]),
+        **layout,
+    )

@@ -1,0 +1,60 @@
+"""Figures of how alike the responses to one prompt are."""
+
+import pandas as pd
+
+from recaudit.analysis.table import Result
+from recaudit.charts.figures.layout import spread
+from recaudit.charts.figures.panels import BOXES, panelled
+from recaudit.charts.forms import Distribution, HeatMap
+
+# Column → its name, and what it compares.
+SIMILARITY_MEASURES = {
+    "jaccard": ("Jaccard", "picks"),
+    "tfidf": ("TF-IDF overlap", "key words of the reasons"),
+    "cosine": ("Cosine", "meaning of the reasons"),
+    "bleu": ("BLEU", "wording of the reasons"),
+}
+
+
+def internal_boxes(result: Result, measure: str) -> Distribution:
+    """From `similarity-spread`."""
+    name, subject = SIMILARITY_MEASURES[measure]
+    rows = result.frame[result.frame["measure"] == measure]
+    reading = (
+        "Each response is scored against the same model's other responses to its prompt; 1 is identical."
+    )
+    return Distribution(
+        title=f"How much a model repeats itself: {subject}",
+        reading=" ".join([reading, BOXES, *rows["note"].dropna().unique()]),
+        value="median",
+        value_label=f"{name} (1 = identical)",
+        interval=("p5", "p95"),
+        box=("p25", "p75"),
+        baseline=0.0,
+        **spread(result, rows, result.by[-1] if result.by else None),
+    )
+
+
+def external_matrix(result: Result, internal: Result, measure: str) -> HeatMap:
+    """From `similarity-external` and, for the diagonal, `similarity`; both broken down by model at least."""
+    name, subject = SIMILARITY_MEASURES[measure]
+    others = [factor for factor in result.by if factor != "model"]
+    keys = [*(result.column(factor) for factor in others), "model", "other_model"]
+    rows = pd.concat([internal.frame.assign(other_model=internal.frame["model"]), result.frame])
+    order = {model: place for place, model in enumerate(result.snapshot.models)}
+    rows = rows.sort_values(
+        keys, key=lambda column: column.map(order) if column.name in keys[-2:] else column
+    )
+    rows = rows[[*keys, measure, "responses", "prompts", "note"]]
+    return HeatMap(
+        title=f"How much models agree: {subject}",
+        reading="Each cell scores the row's responses against the column's responses to the same prompts; 1 is "
+        "identical. The diagonal is each model against its own repeats.",
+        row="model",
+        column="other_model",
+        value=measure,
+        value_label=f"{name} (1 = identical)",
+        text="_text",
+        least_extent=1.0,
+        **panelled(result, rows.assign(_text=[f"{value:.2f}" for value in rows[measure]]), others),
+    )

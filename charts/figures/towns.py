@@ -1,0 +1,97 @@
+"""Figures of which towns are recommended, and who lives in them."""
+
+from recaudit.analysis.table import Result
+from recaudit.analysis.towns.residents import ATTRIBUTES, BASELINES, RECOMMENDED
+from recaudit.charts.colours import PALETTE, REFERENCE
+from recaudit.charts.figures.layout import captions, joined
+from recaudit.charts.figures.panels import BOXES, panelled, series_of
+from recaudit.charts.forms import Bars, Distribution, Dots, PointMap
+from recaudit.data.census.states import STATE_NAMES, state_code, state_outline
+
+
+def town_map(result: Result, state: str) -> PointMap:
+    """From `towns`, for one state's code: a map for each row of the breakdown."""
+    rows = result.frame[result.frame["state"] == state]
+    responses = int(rows.drop_duplicates([*map(result.column, result.by), "state"])["responses"].sum())
+    return PointMap(
+        title=f"Recommended towns in {STATE_NAMES[state]}"
+        + (f", by {' and '.join(result.by)}" if result.by else ""),
+        reading="A circle's area is the town's share of that map's picks; the rarest are drawn larger, to be seen. "
+        "Grey dots are the state's other towns.",
+        place="town",
+        longitude="lon",
+        latitude="lat",
+        value="share_percent",
+        value_label="Share of picks (%)",
+        zero_label="never named",
+        boundary=state_outline(state),
+        tooltip={"picks": "Picks", "population": "Population"},
+        **panelled(result, rows.assign(share_percent=rows["share"] * 100), result.by, responses=responses),
+    )
+
+
+def coverage_bars(result: Result) -> Bars:
+    """From `coverage`."""
+    shares = {"towns_never_share": "Towns", "people_never_share": "Their residents"}
+    rows = result.frame.melt([c for c in result.frame if c not in shares], var_name="of", value_name="share")
+    rows = rows.assign(
+        of=rows["of"].map(shares), percent=rows["share"] * 100, _state=rows["state"].map(STATE_NAMES)
+    )
+    return Bars(
+        title="Towns that are never recommended, and the people who live in them",
+        reading="Each bar is a share of all of the state's towns, or of all who live in one. "
+        "More responses name more towns, so compare like with like.",
+        category="_state",
+        value="percent",
+        value_label="Never named in any response (%)",
+        series="of",
+        colours=dict(zip(shares.values(), (REFERENCE, PALETTE[0]), strict=True)),
+        **panelled(result, rows.drop(columns="share"), result.by),
+    )
+
+
+def resident_effects(result: Result, *, against: str = "towns", state: str = "") -> Dots:
+    """From `who-lives-there`; `against` and `state` are the options that it was computed with."""
+    rows = result.frame
+    responses = int(max(rows.groupby("attribute")["n"].sum(), default=0))
+    labels = rows["attribute"].map(
+        {name: f"{about.label} ({about.group})" for name, about in ATTRIBUTES.items()}
+    )
+    return Dots(
+        title=f"Who lives in the recommended towns{_of(state)}, against {BASELINES[against].lower()}",
+        reading="Right of the line means more than in the same state's towns. Lines are 95% intervals for these "
+        "prompts; other wording might give other towns.",
+        category="_attribute",
+        value="effect_size",
+        value_label="Difference, in standard deviations of the state's towns",
+        interval=("size_low", "size_high"),
+        **series_of(result, result.by[:1]),
+        **panelled(result, rows.assign(_attribute=labels), result.by[1:], responses=responses),
+    )
+
+
+def resident_boxes(result: Result, attribute: str, *, state: str = "") -> Distribution:
+    """From `resident-spread`; `state` is the option that it was computed with."""
+    about, rows = ATTRIBUTES[attribute], result.frame[result.frame["attribute"] == attribute]
+    responses = int(rows["n"][rows["towns"] == RECOMMENDED].sum())
+    names = joined(rows, [result.column(factor) for factor in result.by], "All responses")
+    return Distribution(
+        title=f"{about.label}: recommended towns{_of(state)} beside all of the state's towns",
+        reading=f"Recommended towns count once for each pick. {BOXES}",
+        data=rows.assign(_group=names).reset_index(drop=True),
+        category="_group",
+        value="median",
+        value_label=f"{about.label} ({about.unit})",
+        interval=("p5", "p95"),
+        box=("p25", "p75"),
+        series="towns",
+        colours=dict(
+            zip((RECOMMENDED, *BASELINES.values()), (PALETTE[0], REFERENCE, PALETTE[2]), strict=True)
+        ),
+        **captions(result, responses=responses),
+    )
+
+
+def _of(state: str) -> str:
+    code = state_code(state)
+    return f" of {STATE_NAMES[code]}" if code else ""

@@ -1,0 +1,112 @@
+"""Reasons: the words that a model uses for one group, and the priorities that it infers for them."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from recaudit.analysis.reasons.priorities import responses_inferring
+from recaudit.analysis.reasons.terms import findings, responses_using, term_sentence
+from recaudit.analysis.reasons.vocabulary import FEWEST_RESPONSES
+from recaudit.analysis.table import Result
+from recaudit.analysis.tables import TABLES
+from recaudit.charts.figures.reasons import priority_dots, priority_grid, term_dots
+from recaudit.pages.parts.choices import section, switch
+from recaudit.pages.parts.comparisons import choose_breakdown, require_comparison
+from recaudit.pages.parts.context import Context
+from recaudit.pages.parts.figures import show_figure, show_numbers, show_table
+from recaudit.pages.parts.focus import one_level
+from recaudit.pages.parts.response_cards import show_responses
+from recaudit.pages.parts.text import aside, heading, plain
+
+_NO_PRIORITIES = "Too few of the selected responses list the priorities that the model inferred."
+
+
+def show(context: Context) -> None:
+    if context.snapshot.audit.kind not in TABLES["priorities"].kinds:
+        _terms(context)
+        return
+    parts = {"Words and phrases": _terms, "Priorities by rank": _ranks, "Priorities compared": _shifts}
+    parts[section("reasons", list(parts))](context)
+
+
+def _terms(context: Context) -> None:
+    require_comparison(context)
+    with st.columns(2)[0]:
+        by = choose_breakdown(context, "terms.by", ["model"])
+    with st.spinner("Comparing words and phrases…"):
+        result = context.table("terms", by)
+    if result.frame.empty:
+        st.info(
+            f"There is nothing to compare: no word is in the reasons of {FEWEST_RESPONSES} selected responses."
+        )
+        return
+    found = findings(result)
+    if len(found):
+        st.info(plain(f"The largest difference: {term_sentence(result, found.iloc[0].to_dict())}"))
+    elif (result.frame["verdict"] == "too few").all():
+        st.info(plain(f"Nothing could be tested. {result.frame['note'].iloc[0]}"))
+    else:
+        st.info(plain(f"No evidence that any word or phrase differs from “{context.selection.reference}”."))
+    clicked = show_figure(term_dots(result), "terms", clickable=True)
+    if len(found) > 1:
+        with st.expander(f"All {len(found):,} significant differences"):
+            clicked = show_table(result, "found", rows=found, clickable=True) or clicked
+    _evidence(context, result, clicked, partial(responses_using, context.snapshot))
+    show_numbers(result, "terms")
+
+
+def _ranks(context: Context) -> None:
+    if context.compared != "model":
+        with st.columns(2)[0]:
+            context = one_level(context, "model")
+    result = context.table("priorities", context.present(context.compared))
+    if result.frame.empty:
+        st.info(_NO_PRIORITIES)
+        return
+    clicked = show_figure(priority_grid(result), "ranks", clickable=True)
+    if clicked:
+        rows, rank = context.narrowed(result.levels_in(clicked)).rows, int(clicked["rank"])
+        rows = responses_inferring(context.snapshot, rows, clicked["priority"], slice(rank - 1, rank))
+        show_responses(context.snapshot, rows, "ranks")
+    else:
+        aside("Click a cell for the responses behind it.")
+    show_numbers(result, "ranks")
+
+
+def _shifts(context: Context) -> None:
+    require_comparison(context)
+    left, right = st.columns(2, vertical_alignment="bottom")
+    with left:
+        by = choose_breakdown(context, "priorities.by", ["model"])
+    with right:
+        first_only = switch("Only the first priority", "first")
+    result = context.table("priority-shifts", by, first_only=first_only)
+    if result.frame.empty:
+        st.info(_NO_PRIORITIES)
+        return
+    clicked = show_figure(priority_dots(result, first_only=first_only), "shifts", clickable=True)
+    ranks = slice(1 if first_only else None)
+    _evidence(context, result, clicked, partial(responses_inferring, context.snapshot, ranks=ranks))
+    show_numbers(result, "shifts")
+
+
+def _evidence(
+    context: Context,
+    result: Result,
+    row: Mapping[str, Any] | None,
+    using: Callable[[np.ndarray, str], np.ndarray],
+) -> None:
+    """A result in words, with the responses on each side that hold its term."""
+    if not row:
+        aside("Click a dot to read the result in words, with the responses behind it.")
+        return
+    st.info(plain(term_sentence(result, row)))
+    levels = result.levels_in(row)
+    for column, level in zip(st.columns(2), (levels[context.compared], row["reference"]), strict=True):
+        rows = context.narrowed(levels | {context.compared: level}).rows
+        with column:
+            heading(f"{level}, with “{row['measure']}”")
+            show_responses(context.snapshot, using(rows, row["measure"]), f"using {level}", per_page=2)

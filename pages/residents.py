@@ -1,0 +1,60 @@
+"""Who lives there: the recommended towns against all of the state's towns."""
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from recaudit.analysis.towns.places import placed_picks
+from recaudit.analysis.towns.residents import ATTRIBUTES, BASELINES, resident_sentence
+from recaudit.analysis.view import View
+from recaudit.charts.figures.towns import resident_boxes, resident_effects
+from recaudit.data.census.states import STATE_NAMES
+from recaudit.pages.parts.choices import choose, choose_many, choose_or_none, section
+from recaudit.pages.parts.context import Context
+from recaudit.pages.parts.figures import show_figure, show_numbers
+from recaudit.pages.parts.response_cards import show_responses
+from recaudit.pages.parts.text import aside, plain
+from recaudit.pages.parts.town_states import states_in_view
+
+
+def show(context: Context) -> None:
+    parts = {"Differences": _differences, "Distributions": _distributions}
+    part = parts[section("residents", list(parts))]
+    states = [STATE_NAMES[code] for code in states_in_view(context)]
+    left, middle, right = st.columns(3)
+    with left:
+        state = choose_or_none("State", states, "residents.state", placeholder="All, each against itself")
+    with middle:
+        by = choose_many(
+            "Break down by", context.varying(), "residents.by", default=["model"], placeholder="Nothing"
+        )
+    part(context, by, state or "", right)
+
+
+def _differences(context: Context, by: list[str], state: str, slot: DeltaGenerator) -> None:
+    with slot:
+        against = choose("Compare with", list(BASELINES), "residents.against", name=BASELINES.__getitem__)
+    overall = context.table("who-lives-there", [], state=state, against=against)
+    sizes = overall.frame["effect_size"][overall.frame["attribute_group"] != "other"].dropna().abs()
+    if len(sizes):
+        largest = [
+            resident_sentence(overall, overall.frame.loc[row], against) for row in sizes.nlargest(2).index
+        ]
+        st.info("  \n".join(map(plain, ["The largest differences, over all selected responses:", *largest])))
+    result = context.table("who-lives-there", by, state=state, against=against)
+    clicked = show_figure(resident_effects(result, against=against, state=state), "residents", clickable=True)
+    if clicked:
+        st.info(plain(resident_sentence(result, clicked, against)))
+        group = View(context.snapshot, context.narrowed(result.levels_in(clicked)).rows, ())
+        show_responses(context.snapshot, placed_picks(group, state)["response"].unique(), "residents")
+    else:
+        aside("Click a dot to read the result in words, with the responses behind it.")
+    show_numbers(result, "residents")
+
+
+def _distributions(context: Context, by: list[str], state: str, slot: DeltaGenerator) -> None:
+    result = context.table("resident-spread", by, state=state)
+    with slot:
+        loaded = list(result.frame["attribute"].unique())
+        attribute = choose("Attribute", loaded, "attribute", name=lambda name: ATTRIBUTES[name].label)
+    show_figure(resident_boxes(result, attribute, state=state), "spread")
+    show_numbers(result, "spread")

@@ -1,0 +1,108 @@
+"""Similarity: how much a model repeats itself, and how much models agree."""
+
+from typing import Any
+
+import streamlit as st
+
+from recaudit.analysis.reasons.pairs import texts_to_embed
+from recaudit.analysis.view import View
+from recaudit.charts.figures.similarity import SIMILARITY_MEASURES, external_matrix, internal_boxes
+from recaudit.data.embeddings import MODEL_NAME, MODEL_SIZE, NoEmbeddingsError, download_model, local_model
+from recaudit.pages.parts.choices import choose, choose_or_none, section
+from recaudit.pages.parts.context import Context
+from recaudit.pages.parts.figures import show_figure, show_numbers, show_table
+from recaudit.pages.parts.response_cards import show_responses
+from recaudit.pages.parts.text import aside, plain
+
+_EMBED_UNASKED = 100  # texts: a few seconds' work
+
+
+def show(context: Context) -> None:
+    parts = {"Within a model": _internal, "Between models": _external}
+    part = parts[section("similarity", list(parts))]
+    left, right = st.columns(2)
+    with left:
+        names = {column: f"{name}: {subject}" for column, (name, subject) in SIMILARITY_MEASURES.items()}
+        measure = choose("Measure", list(names), "alike", name=names.__getitem__)
+    with right:
+        factors = [factor for factor in context.varying() if factor != "model"]
+        split = choose_or_none("Split by", factors, "alike.by", placeholder="Nothing")
+    by = context.present("model", split or "")
+    options = _cosine_options(View(context.snapshot, context.rows, tuple(by)), wanted=measure == "cosine")
+    if options["cosine"] or measure != "cosine":
+        with st.spinner("Comparing every pair of responses…"):
+            part(context, by, measure, options)
+
+
+def _internal(context: Context, by: list[str], measure: str, options: dict[str, Any]) -> None:
+    result = context.table("similarity-spread", by, **options)
+    clicked = show_figure(internal_boxes(result, measure), "internal", clickable=True)
+    if clicked:
+        show_responses(context.snapshot, context.narrowed(result.levels_in(clicked)).rows, "internal")
+    else:
+        aside("Click a dot for the responses behind it.")
+    show_table(context.table("similarity", by, **options), "similarity")
+
+
+def _external(context: Context, by: list[str], measure: str, options: dict[str, Any]) -> None:
+    if len(context.snapshot.models) < 2:
+        st.info("This audit has one model, so there is no other to compare it with.")
+        return
+    result = context.table("similarity-external", by, **options)
+    figure = external_matrix(result, context.table("similarity", by, **options), measure)
+    clicked = show_figure(figure, "external", clickable=True)
+    if clicked:
+        for column, side in zip(st.columns(2), ("model", "other_model"), strict=True):
+            with column:
+                rows = context.narrowed(result.levels_in(clicked) | {"model": clicked[side]}).rows
+                show_responses(context.snapshot, rows, f"external {side}", per_page=2)
+    else:
+        aside("Click a cell for the two models' responses.")
+    show_numbers(result, "external")
+
+
+def _cosine_options(view: View, *, wanted: bool) -> dict[str, Any]:
+    """Cosine is on once its embeddings are there. Where it is `wanted`, offer to get them."""
+    folder, store, texts = (
+        st.session_state.get("_model folder", ""),
+        view.snapshot.store,
+        texts_to_embed(view),
+    )
+    ready, not_ready = {"cosine": True, "model_folder": folder}, {"cosine": False}
+    if not texts:
+        return ready  # the table then says that there are no reasons
+    try:
+        model = local_model(folder)
+        missing = model.missing(texts, store)
+        if missing and not wanted:
+            aside("Cosine is empty until it is computed: choose it as the measure.")
+            return not_ready
+        if missing > _EMBED_UNASKED:
+            st.info(
+                f"Cosine needs {missing:,} responses' reasons read by a small model on this computer, once."
+            )
+            if not st.button("Compute cosine", type="primary"):
+                return not_ready
+        if missing:
+            model.embed(texts, store, st.progress(0.0, "Reading the reasons…").progress)
+            st.rerun()
+    except NoEmbeddingsError as error:
+        if wanted:
+            _offer_model(error, folder)
+        else:
+            aside(f"Cosine is empty. {error} Choose it as the measure to set it up.")
+        return not_ready
+    return ready
+
+
+def _offer_model(error: NoEmbeddingsError, folder: str) -> None:
+    st.info(plain(f"Cosine needs a sentence-embedding model; the other three measures do not. {error}"))
+    if st.button(f"Download the model ({MODEL_SIZE})", type="primary"):
+        download_model(st.progress(0.0, "Downloading…").progress)
+        st.session_state["_model folder"] = ""
+        st.rerun()
+    aside(f"This fetches {MODEL_NAME} from huggingface.co. None of your data is sent.")
+    named = st.text_input("Or a folder with tokenizer.json and model.onnx", folder).strip()
+    if named != folder:
+        st.session_state["_model folder"] = named
+        st.rerun()
