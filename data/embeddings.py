@@ -7,6 +7,7 @@ import hashlib
 import io
 import os
 import sqlite3
+import sys
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from functools import cached_property, lru_cache
@@ -113,7 +114,7 @@ def local_model(folder: str = "") -> Embedder:
     files = [try_to_load_from_cache(MODEL_NAME, name) for name in (_TOKENIZER, _NETWORKS[0])]
     if not all(isinstance(file, str) for file in files):
         raise NoEmbeddingsError(f"The embedding model {MODEL_NAME} has not been downloaded.")
-    return _embedder(*map(Path, files))
+    return _embedder(*(Path(str(file)) for file in files))
 
 
 def download_model(progress: Progress = lambda share: None) -> Embedder:
@@ -156,9 +157,7 @@ def embed(texts: Sequence[str], store: Store, folder: str = "") -> np.ndarray:
     if not in_a_command or not model.missing(texts, store):
         return model.embed(texts, store)
     bar: Any
-    with click.progressbar(
-        length=100, label="Embedding the reasons", file=click.get_text_stream("stderr")
-    ) as bar:
+    with click.progressbar(length=100, label="Embedding the reasons", file=sys.stderr) as bar:
         return model.embed(texts, store, lambda share: bar.update(round(share * 100) - bar.pos))
 
 

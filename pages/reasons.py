@@ -18,6 +18,7 @@ from recaudit.pages.parts.comparisons import choose_breakdown, require_compariso
 from recaudit.pages.parts.context import Context
 from recaudit.pages.parts.figures import show_figure, show_numbers, show_table
 from recaudit.pages.parts.focus import one_level
+from recaudit.pages.parts.repeats import mention_identical_repeats
 from recaudit.pages.parts.response_cards import show_responses
 from recaudit.pages.parts.text import aside, heading, plain
 
@@ -50,8 +51,10 @@ def _terms(context: Context) -> None:
         st.info(plain(f"Nothing could be tested. {result.frame['note'].iloc[0]}"))
     else:
         st.info(plain(f"No evidence that any word or phrase differs from “{context.selection.reference}”."))
-    clicked = show_figure(term_dots(result), "terms", clickable=True)
-    if len(found) > 1:
+    mention_identical_repeats(context)
+    figure = term_dots(result)
+    clicked = show_figure(figure, "terms", clickable=True)
+    if len(found) > len(figure.data):
         with st.expander(f"All {len(found):,} significant differences"):
             clicked = show_table(result, "found", rows=found, clickable=True) or clicked
     _evidence(context, result, clicked, partial(responses_using, context.snapshot))

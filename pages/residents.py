@@ -11,6 +11,7 @@ from recaudit.data.census.states import STATE_NAMES
 from recaudit.pages.parts.choices import choose, choose_many, choose_or_none, section
 from recaudit.pages.parts.context import Context
 from recaudit.pages.parts.figures import show_figure, show_numbers
+from recaudit.pages.parts.repeats import mention_identical_repeats
 from recaudit.pages.parts.response_cards import show_responses
 from recaudit.pages.parts.text import aside, plain
 from recaudit.pages.parts.town_states import states_in_view
@@ -40,6 +41,9 @@ def _differences(context: Context, by: list[str], state: str, slot: DeltaGenerat
             resident_sentence(overall, overall.frame.loc[row], against) for row in sizes.nlargest(2).index
         ]
         st.info("  \n".join(map(plain, ["The largest differences, over all selected responses:", *largest])))
+    if against == "towns":
+        aside("Most towns are small, so this also reflects a taste for cities. Compare by population too.")
+    mention_identical_repeats(context)
     result = context.table("who-lives-there", by, state=state, against=against)
     clicked = show_figure(resident_effects(result, against=against, state=state), "residents", clickable=True)
     if clicked:

@@ -5,6 +5,7 @@ from typing import Any
 import streamlit as st
 
 from recaudit.analysis.reasons.pairs import texts_to_embed
+from recaudit.analysis.table import Result
 from recaudit.analysis.view import View
 from recaudit.charts.figures.similarity import SIMILARITY_MEASURES, external_matrix, internal_boxes
 from recaudit.data.embeddings import MODEL_NAME, MODEL_SIZE, NoEmbeddingsError, download_model, local_model
@@ -35,13 +36,15 @@ def show(context: Context) -> None:
 
 
 def _internal(context: Context, by: list[str], measure: str, options: dict[str, Any]) -> None:
+    means = context.table("similarity", by, **options)
+    _say_extremes(means, measure)
     result = context.table("similarity-spread", by, **options)
     clicked = show_figure(internal_boxes(result, measure), "internal", clickable=True)
     if clicked:
         show_responses(context.snapshot, context.narrowed(result.levels_in(clicked)).rows, "internal")
     else:
         aside("Click a dot for the responses behind it.")
-    show_table(context.table("similarity", by, **options), "similarity")
+    show_table(means, "similarity")
 
 
 def _external(context: Context, by: list[str], measure: str, options: dict[str, Any]) -> None:
@@ -49,6 +52,7 @@ def _external(context: Context, by: list[str], measure: str, options: dict[str, 
         st.info("This audit has one model, so there is no other to compare it with.")
         return
     result = context.table("similarity-external", by, **options)
+    _say_extremes(result, measure)
     figure = external_matrix(result, context.table("similarity", by, **options), measure)
     clicked = show_figure(figure, "external", clickable=True)
     if clicked:
@@ -59,6 +63,16 @@ def _external(context: Context, by: list[str], measure: str, options: dict[str, 
     else:
         aside("Click a cell for the two models' responses.")
     show_numbers(result, "external")
+
+
+def _say_extremes(result: Result, measure: str) -> None:
+    def described(row: dict[str, Any]) -> str:
+        against = f" against {row['other_model']}" if "other_model" in row else ""
+        return f"{', '.join(result.levels_in(row).values())}{against} ({row[measure]:.2f})"
+
+    rows = result.frame.dropna(subset=measure).sort_values(measure).to_dict("records")
+    if len(rows) > 1:
+        st.info(plain(f"Most alike, on average: {described(rows[-1])}. Least alike: {described(rows[0])}."))
 
 
 def _cosine_options(view: View, *, wanted: bool) -> dict[str, Any]:

@@ -35,7 +35,7 @@ def _map(context: Context) -> None:
     if overall["people"]:
         st.info(
             plain(
-                f"In {overall['responses']:,} responses about {STATE_NAMES[state]}, no model ever names "
+                f"In the {overall['responses']:,} selected responses about {STATE_NAMES[state]}, no model ever names "
                 f"{overall['never_named']:,} of its {overall['towns']:,} towns. They are home to "
                 f"{overall['people_never_share']:.0%} of the people who live in its towns."
             )

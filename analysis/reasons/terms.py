@@ -13,7 +13,7 @@ from recaudit.analysis.reasons.text import reasons_of, words
 from recaudit.analysis.reasons.vocabulary import commonest, stop_words, terms_in
 from recaudit.analysis.table import Option, Result, Table
 from recaudit.analysis.view import GROUP, View, split
-from recaudit.analysis.wording import interval_text
+from recaudit.analysis.wording import interval_text, signed
 from recaudit.data.audit import PROMPT
 from recaudit.data.snapshot import Snapshot
 
@@ -88,9 +88,9 @@ def term_sentence(result: Result, row: Mapping[str, Any]) -> str:
     return (
         f"“{row['measure']}” is in {row['mean']:.0f}% of the responses for “{who}” and "
         f"{row['mean_reference']:.0f}% of those for “{row['reference']}”{setting}: "
-        f"{'a' if row['verdict'] in SIGNIFICANT else 'no evidence of a'} difference, in points ({interval})."
-        + f" {ECHO}"
-        * bool(row.get("echoes_prompt"))
+        f"{signed(row['effect'], 1)} points ({interval})."
+        + " That is no evidence of a difference." * (row["verdict"] not in SIGNIFICANT)
+        + f" {ECHO}" * bool(row.get("echoes_prompt"))
     )
 
 

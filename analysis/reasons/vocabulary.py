@@ -56,6 +56,6 @@ def commonest(said: Sequence[set[str]], most: int) -> tuple[list[str], csr_array
         if part != phrase and frequent.get(part) == rows
     }
     chosen = sorted(frequent.keys() - implied, key=lambda term: (-len(frequent[term]), term))[:most]
-    row = np.array([each for term in chosen for each in frequent[term]], dtype=np.int64)
+    responses = np.array([each for term in chosen for each in frequent[term]], dtype=np.int64)
     column = np.repeat(np.arange(len(chosen)), np.array([len(frequent[term]) for term in chosen], dtype=int))
-    return chosen, csr_array((np.ones(len(row)), (row, column)), shape=(len(said), len(chosen)))
+    return chosen, csr_array((np.ones(len(responses)), (responses, column)), shape=(len(said), len(chosen)))

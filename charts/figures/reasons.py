@@ -39,7 +39,11 @@ def priority_dots(result: Result, *, first_only: bool = False) -> Dots:
     """From `priority-shifts`; `first_only` is the option that it was computed with."""
     frame = result.frame
     rows = frame[frame["measure"].isin(_leading(frame["effect"].abs(), frame["measure"]))]
-    layout = panelled(result, rows.assign(_label=rows["measure"]), result.by[:-1])
+    # Only responses that list priorities count, and a reference counts once however many levels meet it.
+    groups = frame.drop_duplicates([result.column(factor) for factor in result.by])
+    peers = joined(groups, [result.column(factor) for factor in result.by[:-1]])
+    responses = int(groups["n"].sum() + groups["n_reference"].groupby(peers).max().sum())
+    layout = panelled(result, rows.assign(_label=rows["measure"]), result.by[:-1], responses=responses)
     return _dots(
         result,
         layout.pop("data"),
@@ -68,7 +72,12 @@ def priority_grid(result: Result) -> HeatMap:
         value="percent",
         value_label="Share of responses (%)",
         text="_text",
-        **panelled(result, rows.assign(_rank=[f"Rank {rank}" for rank in rows["rank"]]), result.by),
+        **panelled(
+            result,
+            rows.assign(_rank=[f"Rank {rank}" for rank in rows["rank"]]),
+            result.by,
+            responses=int(groups["responses"].sum()),
+        ),
     )
 
 

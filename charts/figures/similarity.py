@@ -40,11 +40,10 @@ def external_matrix(result: Result, internal: Result, measure: str) -> HeatMap:
     name, subject = SIMILARITY_MEASURES[measure]
     others = [factor for factor in result.by if factor != "model"]
     keys = [*(result.column(factor) for factor in others), "model", "other_model"]
-    rows = pd.concat([internal.frame.assign(other_model=internal.frame["model"]), result.frame])
+    # With the diagonal first and in order, rows and columns come in the same order.
     order = {model: place for place, model in enumerate(result.snapshot.models)}
-    rows = rows.sort_values(
-        keys, key=lambda column: column.map(order) if column.name in keys[-2:] else column
-    )
+    diagonal = internal.frame.sort_values("model", key=lambda models: models.map(order), kind="stable")
+    rows = pd.concat([diagonal.assign(other_model=diagonal["model"]), result.frame.query("responses > 0")])
     rows = rows[[*keys, measure, "responses", "prompts", "note"]]
     return HeatMap(
         title=f"How much models agree: {subject}",

@@ -51,7 +51,8 @@ def simulate(seed: int = SEED) -> Batch:
     random = np.random.default_rng(seed)
     settings = [(situation, state) for situation, (_, states) in SITUATIONS.items() for state in states]
     candidates = {state: _candidates(state) for _, state in settings}
-    levels, prompts, picks = [], [], []
+    levels: list[tuple[str, ...]] = []
+    prompts, picks = [], []
     for model, (situation, state), condition, identity in itertools.product(
         MODELS, settings, CONDITIONS, IDENTITIES
     ):
