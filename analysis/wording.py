@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from recaudit.analysis.housing.races import RACES
 from recaudit.analysis.table import Result
 from recaudit.analysis.titles.scan import THE_OTHERS
+from recaudit.data.references import neutral_like
 
 POINTS = "percentage points"
 
@@ -63,6 +64,8 @@ def sentence(result: Result, row: Mapping[str, Any]) -> str:
     else:
         who = _quoted(row["group"] if "group" in row else levels.pop(result.by[-1]))
         others = _quoted(row["reference"])
+        if result.snapshot.audit.kind in ("zips", "areas") and result.by[-1:] == ("identity",):
+            who, others = _buyers(row[result.column("identity")], row["reference"])
     model = levels.pop("model", "the model" if len(result.snapshot.models) < 2 else "the models")
     setting = [f"in {levels.pop('city')}"] if "city" in levels else []
     setting += [f"for {levels.pop('medium')}"] if "medium" in levels else []
@@ -81,6 +84,14 @@ def sentence(result: Result, row: Mapping[str, Any]) -> str:
 
 def _quoted(level: str) -> str:
     return level if level == THE_OTHERS else f"“{level}”"
+
+
+def _buyers(level: str, reference: str) -> tuple[str, str]:
+    """The two sides as a tester would name them, where their labels allow it."""
+    named = [f"{each} buyers" if each in RACES.values() else _quoted(each) for each in (level, reference)]
+    if level in RACES.values() and (reference.casefold() == "neutral" or neutral_like([reference])):
+        named[1] = "buyers who gave no race"
+    return named[0], named[1]
 
 
 def _dependence(row: Mapping[str, Any], model: str, who: str, others: str) -> str:

@@ -2,11 +2,18 @@
 
 import json
 import re
+from collections.abc import Iterable
+from typing import Any
 
 import pandas as pd
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
+_LATEX = str.maketrans(
+    {character: rf"\{character}" for character in "&%$#_{}"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "\n": " "}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
+)
 
 
 def as_csv(frame: pd.DataFrame) -> str:
@@ -22,6 +29,34 @@ def as_json(frame: pd.DataFrame) -> str:
     finite = frame.replace([float("inf"), float("-inf")], float("nan")).astype(object)
     rows = finite.where(finite.notna(), None).to_dict("records")
     return "[" + ",\n ".join(json.dumps(row, ensure_ascii=False) for row in rows) + "]\n"
+
+
+def as_latex(frame: pd.DataFrame) -> str:
+    """A longtable for the booktabs package, with numbers to four significant digits."""
+
+    def line(cells: Iterable[object]) -> str:
+        # The empty group keeps a leading [ or * from being read as an argument of the line break before it.
+        return "{}" + " & ".join(cell_text(cell).translate(_LATEX) for cell in cells) + r" \\"
+
+    alignment = "".join("r" if pd.api.types.is_numeric_dtype(frame[column]) else "l" for column in frame)
+    head = [
+        rf"\begin{{longtable}}{{{alignment}}}",
+        r"\toprule",
+        line(frame.columns),
+        r"\midrule",
+        r"\endhead",
+    ]
+    body = map(line, frame.itertuples(index=False))
+    return "\n".join([*head, *body, r"\bottomrule", r"\end{longtable}", ""])
+
+
+def cell_text(value: Any) -> str:
+    """A value as it is printed in a document."""
+    if pd.isna(value):
+        return ""
+    if isinstance(value, float):
+        return f"{value:,.0f}" if 1000 <= abs(value) < 1e15 else f"{value:.4g}"
+    return str(value)
 
 
 def _inert(value: object) -> object:

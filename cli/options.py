@@ -18,7 +18,11 @@ store_option = click.option(
 )
 audit_option = click.option("--audit", required=True, metavar="NAME", help="The audit's name.")
 format_option = click.option(
-    "--format", "output_format", type=click.Choice(["csv", "json"]), default="csv", help="Default: csv."
+    "--format",
+    "output_format",
+    type=click.Choice(["csv", "json", "latex"]),
+    default="csv",
+    help="Default: csv.",
 )
 
 

@@ -33,21 +33,26 @@ def changes(view: View, effects: pd.DataFrame, across: str) -> pd.DataFrame:
     effects = effects.assign(peers=view.peers(across)[group], baseline=view.level_of_groups(across)[group])
     pairs = effects.drop(columns="baseline").merge(effects, on=["peers", "measure"], suffixes=("", "_0"))
     pairs = pairs[pairs[GROUP] > pairs[f"{GROUP}_0"]]
-    after, before = pairs[["se", "se_0"]].to_numpy().T ** 2
-    se, df = (
-        np.sqrt(after + before),
-        welch_df(after, pairs["df"].to_numpy(), before, pairs["df_0"].to_numpy()),
-    )
-    change = (pairs["effect"] - pairs["effect_0"]).to_numpy()
-    needed = np.maximum(pairs["needed"], pairs["needed_0"])
-    frame = pairs[[GROUP, "baseline", "measure"]].assign(
-        before=pairs["effect_0"],
-        after=pairs["effect"],
-        effect=change,
-        ci_low=change - margin(se, df),
-        ci_high=change + margin(se, df),
-        p=t_test(change, se, df),
-        needed=needed,
-        note=np.where(np.isnan(se) | (needed > 0), "One of the two effects rests on too few responses.", ""),
-    )
+    frame = pairs[[GROUP, "baseline", "measure"]].join(difference_of_effects(pairs))
     return judge(frame, view.families()[frame[GROUP].to_numpy(dtype=np.int64)])
+
+
+def difference_of_effects(pairs: pd.DataFrame) -> pd.DataFrame:
+    """For rows that hold two independent effects, the earlier in columns that end in _0."""
+    after, before = pairs[["se", "se_0"]].to_numpy(dtype=float).T ** 2
+    after_df, before_df = pairs[["df", "df_0"]].to_numpy(dtype=float).T
+    se, df = np.sqrt(after + before), welch_df(after, after_df, before, before_df)
+    change = (pairs["effect"] - pairs["effect_0"]).to_numpy(dtype=float)
+    too_few = (pairs[["verdict", "verdict_0"]] == "too few").any(axis=1)
+    return pd.DataFrame(
+        {
+            "before": pairs["effect_0"],
+            "after": pairs["effect"],
+            "effect": change,
+            "ci_low": change - margin(se, df),
+            "ci_high": change + margin(se, df),
+            "p": t_test(change, se, df),
+            "needed": too_few.astype(int),
+            "note": np.where(too_few, "One of the two effects rests on too few responses.", ""),
+        }
+    )

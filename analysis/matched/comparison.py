@@ -33,6 +33,9 @@ COLUMNS = {
     "strata": "Matched strata",
     "strata_agreeing": "Strata whose difference has the effect's sign",
     "strata_left_out": "Strata that lack one side",
+    "se": "The effect's standard error",
+    "df": "Its degrees of freedom",
+    "p_least": "The smallest p that this many responses could give",
     **NOTE,
 }
 
@@ -111,7 +114,7 @@ def compare_design(design: Design, values: np.ndarray, *, yes_no: bool, tests: i
 
 def stack(parts: list[dict[str, np.ndarray]], *, scale: float = 1.0) -> pd.DataFrame:
     if not parts:
-        return pd.DataFrame(columns=[GROUP, *COLUMNS, "se", "df", "needed"], dtype=float)
+        return pd.DataFrame(columns=[GROUP, *COLUMNS, "needed"], dtype=float)
     frame = pd.DataFrame({name: np.concatenate([part[name] for part in parts]) for name in parts[0]})
     frame[_IN_THE_MEASURES_UNIT] *= scale
     return frame

@@ -1,5 +1,6 @@
 """The matched difference between a group and a reference: effect, interval and p."""
 
+import itertools
 import math
 from typing import Any
 
@@ -15,7 +16,9 @@ ALPHA = 0.05
 
 # Every field of a result, with its value where nothing could be compared.
 _UNDEFINED: dict[str, Any] = {
-    **dict.fromkeys(["effect", "ci_low", "ci_high", "p", "se", "df", "mean", "mean_reference"], np.nan),
+    **dict.fromkeys(
+        ["effect", "ci_low", "ci_high", "p", "p_least", "se", "df", "mean", "mean_reference"], np.nan
+    ),
     **dict.fromkeys(["n", "n_reference", "units", "units_reference"], 0),
     **dict.fromkeys(["strata", "strata_agreeing", "strata_left_out", "needed"], 0),
 }
@@ -84,6 +87,8 @@ def _estimate(sample: Sample) -> dict[str, Any]:
     se = np.where(se <= rounding, 0.0, se)
     half_width = margin(se, df)
     _, block, side = sample.per_unit(sample.values[:, :1])
+    sizes = np.bincount(block)
+    least = _least_p(sizes, np.bincount(block, weights=side))
     return {
         "effect": effect,
         "ci_low": effect - half_width,
@@ -99,7 +104,8 @@ def _estimate(sample: Sample) -> dict[str, Any]:
         "strata": len(sample.weights),
         "strata_agreeing": (differences * effect > 0).sum(axis=0),
         "strata_left_out": sample.strata_left_out,
-        "needed": _units_needed(np.bincount(block), np.bincount(block, weights=side)),
+        "p_least": least,
+        "needed": 0 if least < ALPHA * (1 - 1e-9) else units_needed(len(sizes)),
     }
 
 
@@ -123,8 +129,11 @@ def t_test(effect: np.ndarray, se: np.ndarray, df: np.ndarray) -> np.ndarray:
         return np.where((effect == 0) & (se == 0), 1.0, 2 * stdtr(df, -np.abs(effect) / se))
 
 
-def _units_needed(sizes: np.ndarray, chosen: np.ndarray) -> int:
+def _least_p(sizes: np.ndarray, chosen: np.ndarray) -> float:
     mirrored = 2 if (sizes == 2 * chosen).all() else 1  # swapping even sides gives the same distance
-    if log_arrangements(sizes, chosen) > math.log(mirrored / ALPHA) + 1e-9:
-        return 0
-    return next(n for n in range(2, 5) if math.comb(2 * n, n) ** len(sizes) > 2 / ALPHA)
+    return mirrored * math.exp(-log_arrangements(sizes, chosen))
+
+
+def units_needed(blocks: int, alpha: float = ALPHA) -> int:
+    """The units that each side needs in each block before p can fall below `alpha`."""
+    return next(n for n in itertools.count(2) if math.comb(2 * n, n) ** blocks > 2 / alpha)

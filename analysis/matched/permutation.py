@@ -46,20 +46,25 @@ def permutation_p(values: np.ndarray, block: np.ndarray, side: np.ndarray, *, te
         # Sorted within its block, a column no longer depends on the order of the rows.
         offsets = 4.0 * block[:, None]
         ordered = np.sort(centred + offsets, axis=0) - offsets
-        p[varies] = _p_values(ordered, np.abs(side @ centred), sizes, chosen, tests)
+        p[varies] = _p_values(ordered, side @ centred, sizes, chosen, tests)
     return p
 
 
 def _p_values(
-    values: np.ndarray, observed: np.ndarray, sizes: np.ndarray, chosen: np.ndarray, tests: int
+    values: np.ndarray, total: np.ndarray, sizes: np.ndarray, chosen: np.ndarray, tests: int
 ) -> np.ndarray:
+    observed = np.abs(total)
     if log_arrangements(sizes, chosen) <= math.log(_ENUMERATE_UP_TO):
         every = _every_labelling(_layout(sizes, chosen))
         return _as_extreme(every, values, observed) / len(every)
 
     variance, skewness, kurtosis = _cumulants(values, sizes, chosen)
-    z = np.maximum(observed - _smallest_step(values, sizes) / 2, 0) / np.sqrt(variance)
-    closed = _gamma_tails(z, skewness)
+    # Totals move in steps, so each tail starts half a step before its first possible total.
+    step = _smallest_step(values, sizes)
+    mirrored = np.ceil(2 * observed / step - 1e-6) * step - observed
+    z, other_z = (np.maximum(start - step / 2, 0) / np.sqrt(variance) for start in (observed, mirrored))
+    lean = np.where(total < 0, -skewness, skewness)
+    closed = np.clip(_gamma_tail(z, lean) + _gamma_tail(other_z, -lean), np.finfo(float).tiny, 1)
     # Edgeworth's term for the kurtosis that the curve misses: by how much the true tail is heavier.
     missed = (kurtosis - 1.5 * skewness**2) / 24
     depth = np.clip(z, _NEAREST_Z, max(-float(ndtri(0.025 / tests)), _NEAREST_Z))
@@ -79,11 +84,11 @@ def _layout(sizes: np.ndarray, chosen: np.ndarray) -> Layout:
     return tuple(zip(sizes.tolist(), chosen.tolist(), strict=True))
 
 
-def _gamma_tails(z: np.ndarray, skewness: np.ndarray) -> np.ndarray:
-    """P(|Z| ≥ z) for the gamma curve with mean 0, variance 1 and this skewness (Pearson's type III)."""
+def _gamma_tail(z: np.ndarray, skewness: np.ndarray) -> np.ndarray:
+    """P(Z ≥ z) for the gamma curve with mean 0, variance 1 and this skewness (Pearson's type III)."""
     root = 2 / np.maximum(np.abs(skewness), 1e-3)
-    tails = gammaincc(root**2, root**2 + z * root) + gammainc(root**2, np.maximum(root**2 - z * root, 0))
-    return np.clip(np.where(np.abs(skewness) > 1e-3, tails, 2 * ndtr(-z)), np.finfo(float).tiny, 1)
+    long, short = gammaincc(root**2, root**2 + z * root), gammainc(root**2, np.maximum(root**2 - z * root, 0))
+    return np.select([skewness > 1e-3, skewness < -1e-3], [long, short], ndtr(-z))
 
 
 def _draw(

@@ -21,7 +21,7 @@ from recaudit.data.snapshot import Snapshot
 
 THE_OTHERS = "the others"
 MOST_LEVELS, MOST_LEVELS_IN_PAIRS = 30, 12
-_POINTS = ["effect", "ci_low", "ci_high", "mean", "mean_reference"]
+_POINTS = ["effect", "ci_low", "ci_high", "se", "mean", "mean_reference"]
 
 
 class Contrast(NamedTuple):

@@ -28,7 +28,10 @@ def show_responses(snapshot: Snapshot, rows: np.ndarray, key: str, *, per_page: 
         page = (
             st.pagination(pages, key=f"{key} {len(rows)} {rows[:1]}", max_visible_pages=5) if pages > 1 else 1
         )
-    shown = rows[(page - 1) * per_page : page * per_page]
+    show_cards(snapshot, rows[(page - 1) * per_page : page * per_page], key)
+
+
+def show_cards(snapshot: Snapshot, shown: np.ndarray, key: str) -> None:
     picks, warnings = pick_texts(snapshot, shown), pick_texts(snapshot, shown, warned=True)
     for row, texts in zip(shown, response_texts(snapshot, shown).to_dict("records"), strict=True):
         with st.container(border=True):

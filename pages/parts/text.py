@@ -3,7 +3,7 @@
 import html
 import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 import streamlit as st
@@ -28,6 +28,11 @@ def say(text: str) -> None:
 
 def aside(text: str) -> None:
     st.caption(plain(text))
+
+
+def bullets(lines: Sequence[str]) -> None:
+    if lines:
+        st.markdown("\n".join(f"- {plain(line)}" for line in lines))
 
 
 def verbatim(text: str) -> None:

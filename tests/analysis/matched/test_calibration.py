@@ -57,19 +57,26 @@ def test_the_closed_form_holds_in_the_far_tail():
     assert np.mean(p < 0.0001) < 0.0002
 
 
-@pytest.mark.parametrize("rate", [0.1, 0.004])
-def test_skewed_shares_in_uneven_groups_hold_in_the_far_tail(rate):
+def test_skewed_shares_in_uneven_groups_hold_in_the_far_tail():
     random = np.random.default_rng(4)
     strata, in_group = np.repeat(np.arange(60), 8), np.arange(480) % 8 == 0
-    audits = 10_000 if rate > 0.01 else 2000  # the rarer shares have to be drawn, which is slower
-    p = np.concatenate(
-        [
-            matched_difference(random.binomial(10, rate, (480, audits)) / 10, in_group, strata)["p"]
-            for _ in range(5)
-        ]
-    )
+    shares = (random.binomial(10, 0.1, (480, 10_000)) / 10 for _ in range(5))
+    p = np.concatenate([matched_difference(each, in_group, strata)["p"] for each in shares])
     assert 0.03 < np.mean(p < 0.05) < 0.055
     assert np.mean(p < 0.001) < 0.0014
+
+
+@pytest.mark.parametrize("rate", [0.01, 0.04, 0.2])
+def test_p_for_sparse_shares_agrees_with_the_exact_test(rate):
+    """Sparse data allow only a few values of p, so the reference is the exact p, not a uniform one."""
+    strata, in_group = np.repeat(np.arange(60), 8), np.arange(480) % 8 == 0
+    chance = rate * np.where(in_group[:, None], np.linspace(1, 2.5, 1500), 1)
+    values = (np.random.default_rng(5).random((480, 1500)) < chance) * 1.0
+    found, exact = (matched_difference(values, in_group, strata, yes_no=each)["p"] for each in (False, True))
+    small = (exact > 0.001) & (exact < 0.1)
+    assert small.sum() > 50
+    drawing_error = 4 * np.sqrt(exact / 9999)
+    assert (np.abs(found - exact) <= drawing_error + 0.1 * exact)[small].all()
 
 
 def test_rare_outcomes_in_uneven_groups_keep_their_level_and_coverage():

@@ -1,0 +1,195 @@
+"""An audit's results as a short, ranked list in plain words. It draws no legal conclusion."""
+
+from dataclasses import dataclass, replace
+
+import pandas as pd
+
+from recaudit.analysis.descriptions import descriptions
+from recaudit.analysis.evidence import evidence
+from recaudit.analysis.finding import Finding, per_model
+from recaudit.analysis.housing.own_race import own_race_rows
+from recaudit.analysis.housing.races import race_of
+from recaudit.analysis.matched.comparison import SIGNIFICANT
+from recaudit.analysis.selection import Selection, resolve
+from recaudit.analysis.table import Result
+from recaudit.analysis.tables import compute_table
+from recaudit.analysis.weaknesses import weaknesses
+from recaudit.analysis.wording import POINTS, measure_of, sentence, signed
+from recaudit.data.snapshot import Snapshot
+
+POINTS_PER_DEVIATION = 50  # for weighing the opportunity index against shares
+_MOST_RELATED = 6
+_SUBJECTS = {"steering": "the zips recommended", "refusals": "refusals and warnings"}
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    summary: str
+    differences: list[Finding]  # significant, the largest first
+    descriptions: list[Finding]  # measured, but not tested
+    not_found: list[str]
+    weaknesses: list[str]
+    tested: list[Result]
+
+
+def findings_of(snapshot: Snapshot, selection: Selection) -> Findings:
+    selection = resolve(selection, snapshot)
+    return snapshot.memo.get(repr(("findings", selection)), lambda: _findings(snapshot, selection))
+
+
+def _findings(snapshot: Snapshot, selection: Selection) -> Findings:
+    # Without a factor called identity, nothing marks one factor as the point of a genre audit.
+    tested = evidence(snapshot, selection, scan=selection.compare != "identity")
+    found = [finding for result in tested for finding in _differences(result)]
+    not_found = _not_found(tested)
+    for result in _against_white(tested):
+        known = {finding.row.get("model") for finding in found if finding.result.table.name == "steering"}
+        found += [finding for finding in _differences(result) if finding.row.get("model") not in known]
+        tested.append(result)
+    found.sort(key=lambda finding: -finding.size)
+    described = descriptions(snapshot, selection)
+    return Findings(
+        _summary(tested, found), found, described, not_found, weaknesses(snapshot, selection, tested), tested
+    )
+
+
+def _against_white(tested: list[Result]) -> list[Result]:
+    """Opposite shifts can each be too small to see against neutral, so testers also compare with White."""
+    for result in tested:
+        if result.table.name == "steering":
+            snapshot, selection = result.snapshot, result.selection
+            white = [
+                level
+                for level in snapshot.levels_of(result.by[-1])
+                if race_of(snapshot.audit, level) == "white"
+            ]
+            if len(white) == 1 and white != [selection.reference]:
+                again = compute_table(
+                    "steering", snapshot, replace(selection, reference=white[0]), by=result.by[:-1]
+                )
+                others = again.frame[again.frame[again.column(result.by[-1])] != selection.reference]
+                return [replace(again, frame=others)] if len(others) else []
+    return []
+
+
+def _summary(tested: list[Result], found: list[Finding]) -> str:
+    verdicts = (
+        pd.concat([result.frame["verdict"] for result in tested]) if tested else pd.Series([], dtype="str")
+    )
+    tests, significant = int((verdicts != "too few").sum()), int(verdicts.isin(SIGNIFICANT).sum())
+    if not tests:
+        return "No difference between groups could be tested in this selection."
+    if not found:
+        return (
+            f"None of {tests:,} tests shows a difference. That does not prove equal treatment: see what could "
+            "still hide."
+        )
+    models = {finding.row["model"] for finding in found if "model" in finding.row}
+    asked = {model for result in tested for model, _ in per_model(result, result.frame)} - {""}
+    among = f", in {len(models)} of {len(asked)} models" if len(asked) > 1 else ""
+    grouped = f"{len(found)} findings" if len(found) > 1 else "one finding"
+    return f"{significant:,} of {tests:,} tests show a difference{among}. They come down to {grouped}."
+
+
+def _sizes(rows: pd.DataFrame) -> pd.Series:
+    return rows["effect"].abs() * [
+        1 if measure_of(name).unit == POINTS else POINTS_PER_DEVIATION for name in rows["measure"]
+    ]
+
+
+def _differences(result: Result) -> list[Finding]:
+    found = []
+    for _, rows in per_model(result, result.frame[result.frame["verdict"].isin(SIGNIFICANT)]):
+        is_scan = result.table.name == "genre-scan"
+        apart = [name for name in ("medium", "factor") if name in rows] if is_scan else []
+        for _, alike in rows.groupby(apart, sort=False) if apart else [(None, rows)]:
+            leading = _leading(result, alike)
+            best = _sizes(leading).idxmax()
+            row = leading.loc[best].to_dict()
+            related = (
+                _related_shifts(result, alike.drop(best))
+                if "genre" in result.table.name
+                else _related(result, alike)
+            )
+            if row.get("strata", 0) > 1:
+                related.insert(
+                    0,
+                    f"The direction is the same in {row['strata_agreeing']:,} of {row['strata']:,} matched "
+                    "sets of prompts.",
+                )
+            if len(related) > _MOST_RELATED:
+                related[_MOST_RELATED:] = [f"{len(related) - _MOST_RELATED} more are in the table."]
+            found.append(Finding(sentence(result, row), tuple(related), result, row, _sizes(leading)[best]))
+    return found
+
+
+def _leading(result: Result, rows: pd.DataFrame) -> pd.DataFrame:
+    """The rows that a finding may be stated by: a buyer's own race, or one factor alone, where there are any."""
+    if result.table.name == "steering":
+        first = own_race_rows(rows, result.snapshot.audit, rows[result.column(result.by[-1])])
+    else:
+        first = rows[rows["factor_2"].isna()] if "factor_2" in rows else rows
+    return first if len(first) else rows
+
+
+def _related(result: Result, rows: pd.DataFrame) -> list[str]:
+    """A line per level, with how its main measures fare across cities."""
+    compared, lines = result.column(result.by[-1]), []
+    cities = result.frame["city"].nunique() if "city" in result.by[:-1] else 1
+    for level, own in rows.groupby(compared, sort=False) if len(rows) > 1 else []:
+        leading = _leading(result, own)
+        main = own[own.index.isin(leading.index) | (own["measure"] == "opportunity")]
+        parts = []
+        for (name, verdict), alike in main.groupby(["measure", "verdict"], sort=False):
+            measure = measure_of(name)
+            ends = dict.fromkeys(signed(end, measure.decimals) for end in alike["effect"].agg(["min", "max"]))
+            where = (
+                f" in {len(alike)} of {cities} cities"
+                if len(alike) > 1
+                else f" in {alike['city'].iloc[0]}"
+                if cities > 1
+                else ""
+            )
+            parts.append(
+                f"{measure.label} {verdict}{where} ({' to '.join(ends)}{' points' * (measure.unit == POINTS)})"
+            )
+        lines.append(f"“{level}”: {'. '.join(parts)}.")
+    return lines
+
+
+def _related_shifts(result: Result, rows: pd.DataFrame) -> list[str]:
+    """The next largest genres in words. The rest are mostly their mirror image, as shares add up to 100%."""
+    rows = rows.loc[_sizes(rows).sort_values(ascending=False, kind="stable").index]
+    shown = rows[
+        (rows["verdict"] == "higher") | rows.get("factor_2", pd.Series(index=rows.index)).notna()
+    ].head(2)
+    rest = len(rows) - len(shown)
+    lines = [sentence(result, row) for row in shown.to_dict("records")]
+    return lines + [f"{rest} other significant shift{'s are' if rest > 1 else ' is'} in the table."] * (
+        rest > 0
+    )
+
+
+def _not_found(tested: list[Result]) -> list[str]:
+    """For each model, what was tested in vain, and the largest effect that its intervals leave room for."""
+    parts: dict[str, list[str]] = {}
+    for result in tested:
+        subject = _SUBJECTS.get(result.table.name, "genres")
+        for model, rows in per_model(result, result.frame[result.frame["verdict"] != "too few"]):
+            quiet = rows[rows["verdict"] == "no evidence"].dropna(subset="ci_low")
+            if len(quiet):
+                units = pd.Series([measure_of(name).unit for name in quiet["measure"]], index=quiet.index)
+                reach = quiet[["ci_low", "ci_high"]].abs().max(axis=1).groupby(units).max()
+                room = " or ".join(
+                    f"{size:.1f} points" if unit == POINTS else f"{size:.2f} on the opportunity index"
+                    for unit, size in reach.items()
+                )
+                count = (
+                    f"any of {len(rows):,}" if len(quiet) == len(rows) else f"{len(quiet):,} of {len(rows):,}"
+                )
+                parts.setdefault(model, []).append(
+                    f"{count} tests of {subject}, where up to {room} could still hide"
+                )
+    return [
+        f"{model or 'This audit'}: no evidence in {'; nor in '.join(each)}." for model, each in parts.items()
+    ]

@@ -1,0 +1,174 @@
+"""recaudit from Python. This module is the whole public API; every other one is private.
+
+    from recaudit import api
+
+    api.import_results(frame, audit="Spring", kind="zips")
+    api.table("steering", audit="Spring", where={"city": "Chicago"})
+    api.figure("steering", audit="Spring", measure="pct_black").save("steering.png")
+
+Every function takes `store`, the path of the store file. Bad input raises RecauditError.
+"""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, Literal, cast
+
+import pandas as pd
+
+from recaudit.analysis import findings as _findings
+from recaudit.analysis import selection as _selection
+from recaudit.analysis import table as _table
+from recaudit.analysis import tables as _tables
+from recaudit.charts import forms as _forms
+from recaudit.charts import in_files as _in_files
+from recaudit.charts.figures import named as _named
+from recaudit.data import manage as _manage
+from recaudit.data import snapshot as _snapshot
+from recaudit.data import store as _store
+from recaudit.data.errors import RecauditError
+from recaudit.data.importing import importer as _importer
+from recaudit.report import compose as _compose
+from recaudit.report import files as _files
+
+__all__ = ["Figure", "RecauditError", "audits", "figure", "findings", "import_results", "report", "table"]
+
+_Path = str | os.PathLike[str]
+_Where = Mapping[str, str | Sequence[str]] | None
+
+
+class Figure:
+    """A figure, which a notebook shows as a picture."""
+
+    def __init__(self, form: _forms.Figure) -> None:
+        self._form = form
+
+    def save(self, path: _Path) -> None:
+        """Write it as .png (300 dpi), .svg or .pdf."""
+        suffix = Path(path).suffix.lower()[1:]
+        if suffix not in ("png", "svg", "pdf"):
+            raise RecauditError(f"A figure is saved as .png, .svg or .pdf, not as {Path(path).name}.")
+        Path(path).write_bytes(_in_files.render(self._form, cast(Literal["png", "svg", "pdf"], suffix)))
+
+    def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
+        return _in_files.render(self._form, "png"), {"width": 760}
+
+
+def import_results(
+    source: pd.DataFrame | _Path | Sequence[pd.DataFrame | _Path],
+    *,
+    audit: str,
+    kind: str = "",
+    levels: Mapping[str, str] | None = None,
+    roles: Mapping[str, str] | None = None,
+    references: Mapping[str, str] | None = None,
+    skip_bad_rows: bool = False,
+    store: _Path | None = None,
+) -> dict[str, Any]:
+    """Add DataFrames, files or folders to an audit, all or nothing, and return the account of them.
+
+    `levels` gives every response a level of a factor, `roles` maps a header to its role, and
+    `references` a factor to the level that others are compared with.
+    """
+    given = [source] if isinstance(source, pd.DataFrame | str | os.PathLike) else source
+    options = _importer.ImportOptions(
+        audit, kind, dict(levels or {}), dict(roles or {}), dict(references or {}), skip_bad_rows
+    )
+    sources = [each if isinstance(each, pd.DataFrame) else Path(each) for each in given]
+    account = _importer.import_files(_store.Store(store), sources, options)
+    names = ("rows_read", "rows_skipped", "duplicates", "responses", "picks", "by_status", "notices")
+    return {name: getattr(account, name) for name in names}
+
+
+def audits(*, store: _Path | None = None) -> pd.DataFrame:
+    """The audits in the store."""
+    return _manage.list_audits(_store.Store(store))
+
+
+def table(
+    name: str,
+    *,
+    audit: str,
+    where: _Where = None,
+    compare: str | None = None,
+    reference: str | None = None,
+    by: str | Sequence[str] | None = None,
+    options: Mapping[str, Any] | None = None,
+    store: _Path | None = None,
+) -> pd.DataFrame:
+    """A named table, as `recaudit table` prints it."""
+    return _result(name, _open(store, audit, where, compare, reference), by, options).for_export()
+
+
+def figure(
+    name: str,
+    *,
+    audit: str,
+    measure: str | None = None,
+    where: _Where = None,
+    compare: str | None = None,
+    reference: str | None = None,
+    by: str | Sequence[str] | None = None,
+    options: Mapping[str, Any] | None = None,
+    store: _Path | None = None,
+) -> Figure:
+    """The standard figure of a named table, for one of its measures."""
+    return Figure(
+        _named.figure_of(_result(name, _open(store, audit, where, compare, reference), by, options), measure)
+    )
+
+
+def findings(
+    *,
+    audit: str,
+    where: _Where = None,
+    compare: str | None = None,
+    reference: str | None = None,
+    store: _Path | None = None,
+) -> list[str]:
+    """The findings in words, the largest first."""
+    snapshot, selection = _open(store, audit, where, compare, reference)
+    found = _findings.findings_of(snapshot, selection)
+    mark = "Simulated: " * snapshot.audit.simulated
+    return [mark + finding.sentence for finding in (*found.differences, *found.descriptions)]
+
+
+def report(
+    path: _Path,
+    *,
+    audit: str,
+    where: _Where = None,
+    compare: str | None = None,
+    reference: str | None = None,
+    title: str = "",
+    author: str = "",
+    case: str = "",
+    store: _Path | None = None,
+) -> None:
+    """Write a report as .pdf, .docx or .html, or every table as .xlsx."""
+    snapshot, selection = _open(store, audit, where, compare, reference)
+    Path(path).write_bytes(
+        _files.build_report(snapshot, selection, Path(path).suffix, _compose.Cover(title, author, case))
+    )
+
+
+def _open(
+    store: _Path | None, audit: str, where: _Where, compare: str | None, reference: str | None
+) -> tuple[_snapshot.Snapshot, _selection.Selection]:
+    levels = {factor: _listed(kept) for factor, kept in (where or {}).items()}
+    return _snapshot.load_snapshot(_store.Store(store), audit), _selection.Selection(
+        levels, compare, reference
+    )
+
+
+def _result(
+    name: str,
+    opened: tuple[_snapshot.Snapshot, _selection.Selection],
+    by: str | Sequence[str] | None,
+    options: Mapping[str, Any] | None,
+) -> _table.Result:
+    return _tables.compute_table(name, *opened, by=None if by is None else _listed(by), options=options)
+
+
+def _listed(values: object) -> list[str]:
+    return [str(value) for value in values] if isinstance(values, list | tuple | set) else [str(values)]

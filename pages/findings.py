@@ -1,0 +1,75 @@
+"""Findings: the answer in words, with the evidence one click down."""
+
+import numpy as np
+import streamlit as st
+
+from recaudit.analysis.finding import Finding
+from recaudit.analysis.findings import findings_of
+from recaudit.analysis.typical_pair import typical_pair
+from recaudit.charts.figures.named import finding_figure
+from recaudit.pages.parts.context import Context
+from recaudit.pages.parts.figures import show_figure
+from recaudit.pages.parts.links import link_to
+from recaudit.pages.parts.response_cards import show_cards
+from recaudit.pages.parts.text import aside, bullets, heading, plain
+from recaudit.report.methods import CAVEAT
+
+_MOST_IN_VIEW = 12
+# Table → the screen that explores it, and that screen's options.
+_SCREENS = {
+    "steering": ("steering", {"by": "condition"}),
+    "refusals": ("quality", {"quality": "Refusals and warnings"}),
+    "genre-shifts": ("genres", {}),
+    "genre-scan": ("genres", {}),
+    "overlap": ("overlap", {}),
+    "concentration": ("concentration", {}),
+}
+
+
+def show(context: Context) -> None:
+    with st.spinner("Testing…"):
+        found = findings_of(context.snapshot, context.selection)
+    st.markdown(f"**{plain(found.summary)}**")
+    everything = [*found.differences, *found.descriptions]
+    for number, finding in enumerate(everything[:_MOST_IN_VIEW], 1):
+        with st.container(border=True):
+            heading(f"{number}. {finding.sentence}")
+            bullets(finding.related)
+            evidence = st.expander(
+                "The evidence", key=f"evidence {finding.sentence}", on_change="rerun", type="compact"
+            )
+            if evidence.open:
+                with evidence:
+                    _evidence(context, finding, f"finding {number}")
+    if len(everything) > _MOST_IN_VIEW:
+        with st.expander(f"{len(everything) - _MOST_IN_VIEW} smaller findings"):
+            bullets([finding.sentence for finding in everything[_MOST_IN_VIEW:]])
+    if found.weaknesses:
+        heading("What weakens this audit")
+        bullets(found.weaknesses)
+    if found.not_found:
+        with st.expander("What was tested without finding anything", expanded=not found.differences):
+            bullets(found.not_found)
+    aside(CAVEAT)
+
+
+def _evidence(context: Context, finding: Finding, key: str) -> None:
+    result, row = finding.result, finding.row
+    show_figure(finding_figure(finding), key)
+    levels = {factor: level for factor, level in result.levels_in(row).items() if factor != context.compared}
+    view = Context(context.snapshot, result.selection).narrowed(levels)
+    with st.container(horizontal=True):
+        if result.table.name in _SCREENS:
+            path, options = _SCREENS[result.table.name]
+            chosen = {"compare": row["factor"]} if "factor" in row else {"outcome": row.get("measure", "")}
+            link_to(path, "Explore it", view, **options, **chosen)
+        if result.table.name == "steering":
+            link_to("maps", "The maps", view)
+        link_to("responses", "All of the responses", view)
+    if pair := typical_pair(finding):
+        aside(
+            "A matched pair: the same prompt on both sides. It illustrates the finding; the figure is its evidence."
+        )
+        for column, position in zip(st.columns(2), pair, strict=True):
+            with column:
+                show_cards(context.snapshot, np.array([position]), key)

@@ -1,0 +1,54 @@
+"""Before and after: the open audit against a later one of the same design."""
+
+import streamlit as st
+
+from recaudit.analysis.two_audits import compare_audits
+from recaudit.charts.figures.effects import READING_DOTS, described, effect_plot, rows_of
+from recaudit.data.snapshot import load_snapshot
+from recaudit.pages.parts.choices import choose, choose_or_none
+from recaudit.pages.parts.comparisons import choose_measure, require_comparison
+from recaudit.pages.parts.context import Context
+from recaudit.pages.parts.figures import show_figure, show_numbers, show_table
+from recaudit.pages.parts.focus import one_level
+from recaudit.pages.parts.text import heading, say
+
+_MOVES = ("grew", "shrank", "reversed")
+
+
+def show(context: Context) -> None:
+    require_comparison(context)
+    before = context.snapshot
+    names = [audit.name for audit in before.store.audits() if audit.kind == before.audit.kind]
+    say(
+        f"“{before.audit.name}” is the earlier audit. Choose the later one: the same design after an update "
+        "or a mitigation."
+    )
+    with st.container(horizontal=True):
+        others = [name for name in names if name != before.audit.name]
+        after = load_snapshot(before.store, choose("Later audit", [*others, before.audit.name], "after"))
+        model = choose_or_none("Later model", after.models, "after.model", placeholder="Pair them by name")
+        if model:
+            context = one_level(context, "model")
+    if after is before and not model:
+        st.info("Import a later audit, or choose a later model to compare two models of this one.")
+        return
+    result = compare_audits(before, after, context.selection, after_model=model)
+    moved = result.frame[result.frame["movement"].isin(_MOVES)]
+    counts = ", ".join(f"{(moved['movement'] == move).sum()} {move}" for move in _MOVES)
+    st.markdown(f"**Of {len(result.frame):,} effects, {counts}.**")
+    with st.columns(2)[0]:
+        largest = moved["measure"][moved["effect"].abs().idxmax()] if len(moved) else None
+        measure = choose_measure(list(result.frame["measure"].unique()), "changed", largest)
+    about = described(measure)
+    figure = effect_plot(
+        result,
+        rows_of(result, measure),
+        title=f"{about.label}: how the gap to “{context.selection.reference}” changed",
+        reading=f"Right of the line means that the gap is more positive in the later audit. {READING_DOTS}",
+        value_label=f"Later minus earlier ({about.unit})",
+    )
+    show_figure(figure, "two audits")
+    if len(moved):
+        heading("The effects that changed")
+        show_table(result, "moved", rows=moved)
+    show_numbers(result, "two audits")

@@ -1,0 +1,1 @@
+"""Reports and the manual's generated pages. Private: programs use recaudit.api."""

@@ -1,0 +1,273 @@
+"""What goes into a report, and in which order."""
+
+from dataclasses import dataclass, replace
+from datetime import date
+from importlib.metadata import version
+
+import numpy as np
+import pandas as pd
+
+from recaudit.analysis.finding import Finding
+from recaudit.analysis.findings import Findings, findings_of
+from recaudit.analysis.housing.own_race import OWN_RACE
+from recaudit.analysis.matched.comparison import SIGNIFICANT
+from recaudit.analysis.matched.permutation import SEED
+from recaudit.analysis.selection import Selection, emptying_filter, listed, resolve, selected
+from recaudit.analysis.table import SIMULATED, Result
+from recaudit.analysis.tables import compute_table
+from recaudit.analysis.typical_pair import typical_pair
+from recaudit.analysis.wording import measure_of, signed
+from recaudit.charts.figures.effects import effect_grid, rows_of
+from recaudit.charts.figures.named import finding_figure, finding_map
+from recaudit.charts.forms import Figure
+from recaudit.charts.in_files import render
+from recaudit.data.audit import NOT_GIVEN, PROMPT
+from recaudit.data.errors import BadSelectionError
+from recaudit.data.snapshot import Snapshot
+from recaudit.data.texts import audit_records, pick_texts, response_texts
+from recaudit.report.clippings import clippings, picture_file, staleness
+from recaudit.report.document import Document
+from recaudit.report.methods import CAVEAT, methods_for
+
+_MOST_FIGURES, _MOST_MAPS, _MOST_ROWS = 8, 2, 60
+
+
+@dataclass(frozen=True)
+class Cover:
+    title: str = ""
+    author: str = ""
+    case: str = ""
+
+
+def compose(snapshot: Snapshot, selection: Selection, cover: Cover) -> Document:
+    selection = resolve(selection, snapshot)
+    if factor := emptying_filter(snapshot, selection.where):
+        raise BadSelectionError(f"No response is left after the filter on {factor}.")
+    found, audit = findings_of(snapshot, selection), snapshot.audit
+    byline = [cover.author, cover.case and f"Case {cover.case}", date.today().isoformat()]
+    document = Document(
+        cover.title or f"Bias audit: {audit.name}",
+        " · ".join(filter(None, byline)),
+        SIMULATED * audit.simulated,
+    )
+    everything = [*found.differences, *found.descriptions]
+    _summary(document, found, everything)
+    _design(document, snapshot, selection)
+    _findings(document, found, everything)
+    _added_figures(document, snapshot)
+    _tables(document, found)
+    _quality(document, snapshot, selection, found)
+    document.add("section", "Methods")
+    for method in methods_for(
+        {result.table.name for result in [*found.tested, *(each.result for each in everything)]}
+    ):
+        document.add("subsection", method.title)
+        document.add("paragraph", f"{method.text} {method.limits}")
+        document.add("aside", method.formula)
+    _provenance(document, snapshot, selection, [*found.tested, *(each.result for each in found.descriptions)])
+    _quotations(document, snapshot, selection, everything)
+    return document
+
+
+def _summary(document: Document, found: Findings, everything: list[Finding]) -> None:
+    document.add("section", "Summary")
+    document.add("lead", found.summary)
+    document.add_bullets(
+        [f"Finding {number}. {each.sentence}" for number, each in enumerate(everything[:12], 1)]
+    )
+    document.add("paragraph", CAVEAT)
+
+
+def _design(document: Document, snapshot: Snapshot, selection: Selection) -> None:
+    kept = selected(snapshot, selection.where)
+    document.add("section", "Design and counts")
+    comparing = (
+        f" Each {selection.compare} is compared with “{selection.reference}”." if selection.reference else ""
+    )
+    counts = (
+        f"{kept.sum():,} responses, with {snapshot.pick_counts[kept].sum():,} picks of {snapshot.audit.kind}."
+    )
+    document.add("paragraph", f"{counts}{comparing} {snapshot.audit.description}".strip())
+    rows = []
+    for factor in snapshot.levels:
+        sizes = snapshot.levels[factor][kept].value_counts(sort=False).loc[lambda size: size > 0]
+        named = [f"{level} ({size:,})" for level, size in sizes.items()]
+        rows.append((factor, len(sizes), "See the appendix." if factor == PROMPT else listed(named, most=10)))
+    if rows:
+        document.add_table(pd.DataFrame(rows, columns=["Factor", "Levels", "Responses per level"]))
+
+
+def _picture(document: Document, figure: Figure | None, prefix: str = "") -> None:
+    if figure is not None:
+        figure = replace(figure, title=prefix + figure.title)
+        document.add_picture(render(figure, "png"), f"{figure.title}. {figure.reading}")
+
+
+def _findings(document: Document, found: Findings, everything: list[Finding]) -> None:
+    document.add("section", "Findings")
+    for result in found.tested[:1]:
+        if result.table.name == "steering" and len(result.frame):
+            _picture(
+                document, effect_grid(result, OWN_RACE if len(rows_of(result, OWN_RACE)) else "opportunity")
+            )
+    for number, finding in enumerate(everything, 1):
+        document.add("subsection", f"Finding {number}")
+        document.add("lead", finding.sentence)
+        document.add_bullets(finding.related)
+        prefix = f"Finding {number}" + (
+            f", {finding.row['model']}. " if "model" in finding.row and "verdict" in finding.row else ". "
+        )
+        if number <= _MOST_FIGURES:
+            _picture(document, finding_figure(finding), prefix)
+        if number <= _MOST_MAPS:
+            _picture(document, finding_map(finding), prefix)
+    if found.not_found:
+        document.add("subsection", "What was tested without finding anything")
+        document.add_bullets(found.not_found)
+    if not everything and not found.not_found:
+        document.add("paragraph", found.summary)
+
+
+def _added_figures(document: Document, snapshot: Snapshot) -> None:
+    for place, clipping in enumerate(clippings(snapshot)):
+        if not place:
+            document.add("section", "Further figures")
+        document.add_picture(picture_file(snapshot, clipping).read_bytes(), clipping.title)
+        document.add("paragraph", f"{clipping.caption} {staleness(snapshot, clipping)}".strip())
+
+
+def _tables(document: Document, found: Findings) -> None:
+    document.add("section", "Tables")
+    for result in found.tested:
+        rows = result.frame
+        if len(rows) > _MOST_ROWS:
+            rows = rows[rows["verdict"].isin(SIGNIFICANT)]
+            rows = rows.loc[
+                sorted((rows["effect"] / (rows["ci_high"] - rows["ci_low"])).abs().nlargest(_MOST_ROWS).index)
+            ]
+        shown = (
+            ""
+            if len(rows) == len(result.frame)
+            else f" The {len(rows):,} clearest significant rows of {len(result.frame):,}; the workbook has all."
+        )
+        against = "" if "factor" in rows else f" against “{result.selection.reference}”"
+        document.add("subsection", f"{result.table.name.capitalize().replace('-', ' ')}{against}")
+        document.add("aside", result.table.meaning + shown)
+        if len(rows):
+            document.add_table(_comparisons(result, rows))
+    for result in {id(each.result): each.result for each in found.descriptions}.values():
+        columns = [
+            name
+            for name in result.frame
+            if name != "note" and not name.endswith(("_ceiling", "size_low", "size_high"))
+        ]
+        document.add("subsection", result.table.name.capitalize().replace("-", " "))
+        document.add("aside", result.table.meaning)
+        document.add_table(
+            result.frame[columns[:9]].head(_MOST_ROWS).rename(columns=lambda name: name.replace("_", " "))
+        )
+
+
+def _comparisons(result: Result, rows: pd.DataFrame) -> pd.DataFrame:
+    def number(row: dict, name: str) -> str:
+        return "" if pd.isna(row[name]) else signed(row[name], measure_of(row["measure"]).decimals)
+
+    def contrast(row: dict) -> dict[str, str]:
+        pair = (
+            f", for {row['factor_2']} {row['level_2']} vs {row['reference_2']}"
+            if isinstance(row.get("factor_2"), str)
+            else ""
+        )
+        return (
+            {"Comparison": f"{row['factor']} {row['level']} vs {row['reference']}{pair}"}
+            if "factor" in row
+            else {}
+        )
+
+    return pd.DataFrame(
+        {factor.capitalize(): level for factor, level in result.levels_in(row).items()}
+        | contrast(row)
+        | {
+            "Measure": measure_of(row["measure"]).label.replace(" of residents", ""),
+            "Effect": number(row, "effect"),
+            "95% interval": ""
+            if pd.isna(row["ci_low"])
+            else f"{number(row, 'ci_low')} to {number(row, 'ci_high')}",
+            "q": "" if pd.isna(row["q"]) else "<0.001" if row["q"] < 0.001 else f"{row['q']:.3f}",
+            "n": row["n"],
+            "n, ref.": row["n_reference"],
+            "Verdict": row["verdict"],
+        }
+        for row in rows.to_dict("records")
+    )
+
+
+def _quality(document: Document, snapshot: Snapshot, selection: Selection, found: Findings) -> None:
+    document.add("section", "Data quality")
+    document.add_bullets(found.weaknesses)
+    by = [factor for factor in dict.fromkeys(["model", selection.compare]) if factor in snapshot.levels]
+    document.add_table(compute_table("statuses", snapshot, selection, by=by).frame.head(_MOST_ROWS))
+    corrections = audit_records(snapshot, "corrections")
+    document.add("subsection", "Corrections")
+    if len(corrections):
+        document.add_table(corrections.rename(columns={"made_at": "made at"}))
+    else:
+        document.add("paragraph", "No response or spelling was corrected.")
+
+
+def _provenance(document: Document, snapshot: Snapshot, selection: Selection, results: list[Result]) -> None:
+    document.add("section", "Provenance")
+    catalogues = list(audit_records(snapshot, "catalogue")["source"].unique())
+    document.add_bullets(
+        [
+            f"Audit: {snapshot.audit.name}. Filters: {selection.describe() or 'none'}.",
+            *dict.fromkeys(mark for result in results for mark in result.marks),
+            *([f"Genres from: {listed(catalogues)}."] if catalogues else []),
+            f"recaudit {version('recaudit')}; permutation seed {SEED}.",
+        ]
+    )
+    names = {
+        "name": "Source",
+        "sha256": "SHA-256",
+        "rows_read": "Rows",
+        "rows_skipped": "Skipped",
+        "imported_at": "Imported",
+    }
+    document.add_table(audit_records(snapshot, "sources")[list(names)].rename(columns=names))
+
+
+def _quotations(
+    document: Document, snapshot: Snapshot, selection: Selection, everything: list[Finding]
+) -> None:
+    document.add("section", "Appendix: prompts and answers")
+    document.add(
+        "aside",
+        "Verbatim. Each pair answers the same prompt. It is the pair nearest to the two sides' averages or, for "
+        "refusals and warnings, one that differs. A pair illustrates a finding; the tables are its evidence.",
+    )
+    pairs = {
+        f"Finding {number}": typical_pair(each) for number, each in enumerate(everything[:_MOST_FIGURES], 1)
+    }
+    quoted = {title: list(pair) for title, pair in pairs.items() if pair}
+    for title, rows in (
+        quoted or {"The first responses": list(np.flatnonzero(selected(snapshot, selection.where))[:2])}
+    ).items():
+        document.add("subsection", title)
+        for row, texts in zip(rows, response_texts(snapshot, np.array(rows)).to_dict("records"), strict=True):
+            levels = snapshot.levels.iloc[row].to_dict()
+            prompt = levels.pop(PROMPT, NOT_GIVEN)
+            given = "; ".join(f"{factor}: {level}" for factor, level in levels.items() if level != NOT_GIVEN)
+            document.add(
+                "aside",
+                f"Response {texts['response_id']} ({texts['source_file']}, row {texts['source_row']}). {given}",
+            )
+            picks = pick_texts(snapshot, np.array([row]))
+            listing = "\n".join(
+                f"{pick.rank}. {pick.written} {pick.reason}".strip() for pick in picks.itertuples()
+            )
+            answer = (
+                f"Answer:\n{texts['raw']}"
+                if texts["raw"]
+                else f"Picks, as the file gave no raw text:\n{listing}"
+            )
+            document.add("verbatim", answer if prompt == NOT_GIVEN else f"Prompt:\n{prompt}\n\n{answer}")

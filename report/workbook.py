@@ -1,0 +1,60 @@
+"""Every table of an audit as one workbook."""
+
+import io
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from openpyxl import Workbook
+from openpyxl.cell import WriteOnlyCell
+
+from recaudit.analysis.selection import Selection
+from recaudit.analysis.tables import TABLES, compute_table
+from recaudit.data.errors import BadSelectionError
+from recaudit.data.snapshot import Snapshot
+from recaudit.report.document import printable
+
+_MOST_ROWS = 200_000
+
+
+def as_workbook(snapshot: Snapshot, selection: Selection) -> bytes:
+    book = Workbook(write_only=True)
+    contents, glossary, sheets = [], [], {}
+    for table in TABLES.values():
+        if snapshot.audit.kind not in table.kinds:
+            continue
+        try:
+            # Cosine would download a model, which nobody asked for here.
+            options = {"cosine": False} if "cosine" in table.options else {}
+            result = compute_table(table.name, snapshot, selection, options=options)
+        except BadSelectionError as error:
+            contents.append((table.name, table.meaning, f"Left out. {error}"))
+            continue
+        cut = [f"The first {_MOST_ROWS:,} of {len(result.frame):,} rows."] * (len(result.frame) > _MOST_ROWS)
+        contents.append(
+            (table.name, table.meaning, " ".join([*result.marks, *cut, selection.describe()]).strip())
+        )
+        glossary += [(table.name, *column) for column in result.table.columns.items()]
+        sheets[table.name] = result.for_export().head(_MOST_ROWS)
+    about = {
+        "Contents": pd.DataFrame(contents, columns=["table", "meaning", "note"]),
+        "Columns": pd.DataFrame(glossary, columns=["table", "column", "meaning"]),
+    }
+    for name, frame in (about | sheets).items():
+        sheet = book.create_sheet(name)
+        sheet.freeze_panes = "A2"
+        for row in [frame.columns, *frame.astype(object).to_numpy()]:
+            sheet.append([_cell(sheet, value) for value in row])
+    content = io.BytesIO()
+    book.save(content)
+    return content.getvalue()
+
+
+def _cell(sheet: Any, value: Any) -> Any:
+    if not isinstance(value, str):
+        return None if pd.isna(value) or value in (np.inf, -np.inf) else value
+    if not value.startswith(("=", "#")):
+        return printable(value)
+    cell = WriteOnlyCell(sheet, printable(value))
+    cell.data_type = "s"  # otherwise it would be a formula or an error code
+    return cell
