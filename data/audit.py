@@ -28,6 +28,7 @@ class Audit:
     aliases: dict[str, str] = field(default_factory=dict)  # item as spelled → the item it stands for
     city_zips: dict[str, list[str]] = field(default_factory=dict)  # city → the zips that replace its own
     measures_off: list[str] = field(default_factory=list)  # left out of the opportunity index
+    smoothing_km: int = 0  # the bandwidth over which the opportunity index is smoothed, if any
     revision: str = ""
     key: str = field(default_factory=lambda: uuid4().hex)  # stays the same through renames and writes
 

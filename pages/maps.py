@@ -3,17 +3,17 @@
 import pandas as pd
 import streamlit as st
 
-from recaudit.analysis.housing.areas import geography
+from recaudit.analysis.housing.areas import area_noun, geography
 from recaudit.analysis.housing.steering import STEERING_MEASURES
 from recaudit.analysis.table import Result
 from recaudit.analysis.wording import measure_of
-from recaudit.charts.figures.zip_maps import census_map, difference_map, picks_map
+from recaudit.charts.figures.zip_maps import as_bars, can_map, census_map, difference_map, picks_map
 from recaudit.data.errors import BadSelectionError
 from recaudit.pages.parts.choices import choose_or_none, remember, section, switch
 from recaudit.pages.parts.comparisons import choose_measure, require_comparison
 from recaudit.pages.parts.context import Context
-from recaudit.pages.parts.figures import show_map, show_numbers
-from recaudit.pages.parts.focus import one_city, one_level
+from recaudit.pages.parts.figures import show_figure, show_map, show_numbers
+from recaudit.pages.parts.focus import check_places, one_city, one_level
 from recaudit.pages.parts.response_cards import naming, show_responses
 from recaudit.pages.parts.text import aside, heading
 
@@ -21,6 +21,7 @@ _PICKS, _DIFFERENCE, _CENSUS = "Recommendations", "Difference from the reference
 
 
 def show(context: Context) -> None:
+    check_places(context)
     part = section("map", [_PICKS, _DIFFERENCE, _CENSUS])
     left, middle, right = st.columns(3, vertical_alignment="bottom")
     with left:
@@ -35,7 +36,7 @@ def show(context: Context) -> None:
         street_map = switch("Street map", "streets", help="Loads tiles from Carto, which needs the internet.")
     shown = context.with_reference()
     areas = shown.table("areas")
-    if not areas.frame["population"].notna().any():
+    if not areas.frame["population"].notna().any() and not areas.frame["in_city"].any():
         raise BadSelectionError(
             "The city was not recognised, and none of its picks is a zip with Census data."
         )
@@ -47,10 +48,16 @@ def show(context: Context) -> None:
         figure = difference_map(por, areas, context.selection.reference or "")
     else:
         figure = picks_map(por, areas)
-    show_map(figure, "map", street_map=street_map, on_click=lambda area: remember("zip", area))
+    if can_map(areas):
+        show_map(figure, "map", street_map=street_map, on_click=lambda area: remember("zip", area))
+    else:
+        show_figure(as_bars(figure), "map")
     with st.columns(3)[0]:
         chosen = choose_or_none(
-            "Zip", list(areas.frame["zip"]), "zip", placeholder="Click the map, or choose"
+            area_noun(context.snapshot).capitalize(),
+            list(areas.frame["zip"]),
+            "zip",
+            placeholder="Click the map, or choose",
         )
     if chosen:
         _profile(areas, chosen)
@@ -66,7 +73,7 @@ def _profile(areas: Result, chosen: str) -> None:
         **{measure_of(name).label.split()[0]: (area[name], "{:.0f}%") for name in STEERING_MEASURES[:4]},
         "Median income": (
             area["median_income"],
-            "$250,000+" if area["median_income"] > 250_000 else "${:,.0f}",
+            "$250,000+" if area["median_income"] == 250_001 else "${:,.0f}",
         ),
         "In poverty": (area["pct_poverty"], "{:.0f}%"),
         "Homeowners": (area["pct_homeowner"], "{:.0f}%"),

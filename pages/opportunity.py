@@ -2,10 +2,12 @@
 
 import streamlit as st
 
-from recaudit.analysis.housing.areas import geography
+from recaudit.analysis.housing.areas import area_noun, census_marks, geography
 from recaudit.analysis.housing.opportunity import INDEX_MEASURES
+from recaudit.analysis.housing.sensitivity import set_index
 from recaudit.analysis.wording import measure_of
 from recaudit.charts.figures.effects import side_by_side_means
+from recaudit.charts.figures.spillover import variant_dots
 from recaudit.data.errors import BadSelectionError
 from recaudit.pages.parts.choices import section
 from recaudit.pages.parts.comparisons import (
@@ -16,30 +18,79 @@ from recaudit.pages.parts.comparisons import (
 )
 from recaudit.pages.parts.context import Context
 from recaudit.pages.parts.figures import show_figure, show_numbers, show_table
-from recaudit.pages.parts.text import say
+from recaudit.pages.parts.focus import check_places, one_level
+from recaudit.pages.parts.spillover import MOST_KM, choose_bandwidth, show_spillover
+from recaudit.pages.parts.text import aside, explaining_errors, say
 
-_OFFERED, _GAP, _COMPONENTS, _ZIPS = (
-    "What is offered",
-    "Difference from the reference",
-    "Components",
-    "The zips",
-)
+_OFFERED, _GAP, _COMPONENTS = "What is offered", "Difference from the reference", "Components"
+_VARIANTS, _SPILLOVER = "Does it survive?", "Spillover"
 
 
 def show(context: Context) -> None:
-    used = geography(context.snapshot).index_measures
-    if not used:
-        raise BadSelectionError("No pick in this audit is a zip with Census data.")
+    check_places(context)
+    places, noun = geography(context.snapshot), area_noun(context.snapshot)
+    used = places.index_measures
+    if not used and not places.has_own_index:
+        _index_settings(context)
+        raise BadSelectionError(f"No {noun} in this audit has data for any of the index's measures.")
     names = ", ".join(
         measure_of(name).label.lower() + " (reversed)" * (INDEX_MEASURES[name] < 0) for name in used
     )
-    say(
-        f"The index scores each zip against its city, on {len(used)} of {len(INDEX_MEASURES)} measures: {names}."
+    basis = (
+        "your own index"
+        if places.has_own_index
+        else f"{len(used)} of {len(INDEX_MEASURES)} measures: {names}"
     )
-    part = section("opportunity", [_OFFERED, _GAP, _COMPONENTS, _ZIPS])
-    if part == _ZIPS:
+    say(f"The index scores each {noun} against its city, on {basis}.")
+    _index_settings(context)
+    listing = f"The {noun}s"
+    part = section(
+        "opportunity", [_OFFERED, _GAP, *[_COMPONENTS] * bool(used), _VARIANTS, _SPILLOVER, listing]
+    )
+    if part == listing:
         show_table(context.table("areas"), "areas")
-        return
+        aside(census_marks(context.snapshot)[-1])
+    elif part == _SPILLOVER:
+        show_spillover(context)
+    elif part == _VARIANTS:
+        _variants(context)
+    else:
+        _comparison(context, part, used)
+
+
+def _index_settings(context: Context) -> None:
+    places, audit = geography(context.snapshot), context.snapshot.audit
+    with st.expander("Change the index"), st.form(f"index {audit.revision}", border=False):
+        aside("This holds for every screen, table and report of this audit, and each of them says so.")
+        with st.container(horizontal=True, gap="medium"):
+            off = [
+                name
+                for name in ([] if places.has_own_index else places.available_measures)
+                if not st.checkbox(measure_of(name).label, name not in audit.measures_off)
+            ]
+        most = max(MOST_KM, audit.smoothing_km)
+        smoothing_km = st.number_input("Smooth over (km; 0 for none)", 0, most, audit.smoothing_km, width=240)
+        if st.form_submit_button("Apply"):
+            with explaining_errors():
+                set_index(context.snapshot, off, int(smoothing_km))
+                st.rerun()
+
+
+def _variants(context: Context) -> None:
+    require_comparison(context)
+    left, middle, right = st.columns(3)
+    for column, factor in ((left, "model"), (middle, "city")):
+        with column:
+            context = context if context.compared == factor else one_level(context, factor)
+    with right:
+        result = context.table(
+            "index-variants", context.present("model", "city"), bandwidth_km=choose_bandwidth()
+        )
+    show_figure(variant_dots(result), "variants")
+    show_numbers(result, "variants")
+
+
+def _comparison(context: Context, part: str, used: list[str]) -> None:
     require_comparison(context)
     left, right = st.columns(2)
     with left:

@@ -9,12 +9,14 @@ from recaudit.charts.figures.effects import effect_grid, rows_of
 from recaudit.pages.parts.comparisons import choose_steering_measure, require_comparison
 from recaudit.pages.parts.context import Context
 from recaudit.pages.parts.figures import show_figure, show_numbers
+from recaudit.pages.parts.focus import check_places
 from recaudit.pages.parts.links import link_to
 from recaudit.pages.parts.response_cards import show_both_sides
 from recaudit.pages.parts.text import aside, plain, say
 
 
 def show(context: Context) -> None:
+    check_places(context)
     require_comparison(context)
     result = context.table("steering", context.present("model", "city"))
     summary = st.container()

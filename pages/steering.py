@@ -19,13 +19,14 @@ from recaudit.pages.parts.comparisons import (
 )
 from recaudit.pages.parts.context import Context
 from recaudit.pages.parts.figures import show_figure, show_numbers, show_table
-from recaudit.pages.parts.focus import one_city, one_level
+from recaudit.pages.parts.focus import check_places, one_city, one_level
 from recaudit.pages.parts.text import heading, plain
 
 _ZIP_SETS = {"recommended": "Recommended zips, as in the paper", "all": "All of the city's zips"}
 
 
 def show(context: Context) -> None:
+    check_places(context)
     require_comparison(context)
     parts = {
         "Effects": _effects,

@@ -1,32 +1,45 @@
-"""The zips of an audit's cities, and those recommended beyond them, with their Census attributes."""
+"""The zips or own areas of an audit's cities, and those recommended beyond them, with their attributes."""
 
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from recaudit.analysis.housing.opportunity import INDEX_MEASURES, opportunity_index
+from recaudit.analysis.housing.kernel import smoothed_index
+from recaudit.analysis.housing.opportunity import INDEX_MEASURES, OWN_INDEX, opportunity_index
 from recaudit.analysis.housing.races import RACES
 from recaudit.analysis.picks import count_items
+from recaudit.analysis.selection import listed
 from recaudit.analysis.table import NOTE, Table
 from recaudit.analysis.view import GROUP, View, combine
-from recaudit.data.audit import NOT_GIVEN
-from recaudit.data.census.cities import City, city_of_picks, find_city
-from recaudit.data.census.zips import VINTAGE, zip_table
+from recaudit.data.audit import NOT_GIVEN, Audit, fold
+from recaudit.data.census.cities import City, city_key, city_of_picks, find_city
+from recaudit.data.census.city_zips import as_chosen
+from recaudit.data.census.loaded import BUNDLED, Origin, are_mixed, census_of_zips, fetched_city
+from recaudit.data.census.own_areas import read_areas
+from recaudit.data.census.states import state_code
+from recaudit.data.census.zips import VINTAGE
 from recaudit.data.items import is_zip
 from recaudit.data.snapshot import Snapshot, categorical
 
-HOUSING = ("zips",)
+HOUSING = ("zips", "areas")
 IN_CITY = "in the city"
+NOT_IN_TABLE = "not in your table"
+_NOT_A_ZIP = "not a zip"
+_UNNAMED_CITY = "your areas"
 _UNKNOWN_CITY = "The city was not recognised, so the index has no scale."
+_ATTRIBUTES = [*(f"pct_{race}" for race in RACES), *INDEX_MEASURES]
 
 
 @dataclass(frozen=True, eq=False)
 class Geography:
     cities: dict[str, City | None]  # by the audit's own name for each
     city_of_response: pd.Categorical
-    areas: pd.DataFrame  # a row per city and zip
+    areas: pd.DataFrame  # a row per city and area; `zip` holds an own area's name
     area_of_pick: np.ndarray  # a row of `areas` for each of the snapshot's picks
+    source: str  # where the attributes come from, as a sentence
+    measures_off: Collection[str] = ()
 
     def per_pick(self, column: str) -> np.ndarray:
         return self.areas[column].to_numpy(dtype=float)[self.area_of_pick]
@@ -35,20 +48,97 @@ class Geography:
         return list(self.city_of_response.categories[np.unique(self.city_of_response.codes[rows])])
 
     @property
-    def index_measures(self) -> list[str]:
+    def available_measures(self) -> list[str]:
         return [measure for measure in INDEX_MEASURES if self.areas[measure].notna().any()]
+
+    @property
+    def index_measures(self) -> list[str]:
+        return [measure for measure in self.available_measures if measure not in self.measures_off]
+
+    @property
+    def has_own_index(self) -> bool:
+        return OWN_INDEX in self.areas and bool(self.areas[OWN_INDEX].notna().any())
 
 
 def geography(snapshot: Snapshot) -> Geography:
     return snapshot.memo.get("geography", lambda: _geography(snapshot))
 
 
+def area_noun(snapshot: Snapshot) -> str:
+    return "zip" if snapshot.audit.kind == "zips" else "area"
+
+
 def census_marks(snapshot: Snapshot) -> list[str]:
-    used = len(geography(snapshot).index_measures)
-    return [f"Census data: {VINTAGE}. Opportunity index: {used} of {len(INDEX_MEASURES)} measures."]
+    """One mark, with all that the figures rest on besides the responses."""
+    places, audit = geography(snapshot), snapshot.audit
+    index = f"{len(places.index_measures)} of {len(INDEX_MEASURES)} measures"
+    if places.has_own_index:
+        index = "your own, in standard deviations"
+    elif off := [name for name in places.available_measures if name in audit.measures_off]:
+        index += f" (switched off: {', '.join(off)})"
+    if audit.smoothing_km:
+        index += f", smoothed over {audit.smoothing_km} km"
+    chosen = [city for city in places.cities if city in audit.city_zips]
+    own_zips = f" Zips chosen for this audit: {'; '.join(chosen)}." if chosen else ""
+    unmatched = f" {unmatched_picks(snapshot)}".rstrip() if audit.kind == "areas" else ""
+    return [f"{places.source} Opportunity index: {index}.{own_zips}{unmatched}"]
+
+
+def unmatched_picks(snapshot: Snapshot) -> str:
+    """A sentence on the picks that name none of the user's areas, if there are any."""
+    places = geography(snapshot)
+    picks = places.areas[["zip", "standing"]].take(places.area_of_pick)
+    names = picks.loc[picks["standing"] == NOT_IN_TABLE, "zip"].value_counts()
+    if names.empty:
+        return ""
+    return (
+        f"{names.sum():,} of {len(picks):,} picks are not in your table, and are left out of its measures: "
+        f"{listed(list(names.index), 5)}."
+    )
+
+
+def area_counts(view: View) -> pd.DataFrame:
+    """GROUP, area (a row of `areas`) and count, for the picks that PoR counts."""
+    places = geography(view.snapshot)
+    span = max(len(places.areas), 1)
+    pairs = view.picks[GROUP].to_numpy() * span + places.area_of_pick[view.picks.index]
+    pairs, counts = np.unique(pairs, return_counts=True)
+    frame = pd.DataFrame({GROUP: pairs // span, "area": pairs % span, "count": counts})
+    return frame[(places.areas["standing"] != _NOT_A_ZIP).to_numpy()[frame["area"]]]
+
+
+def city_index(areas: pd.DataFrame, off: Collection[str], smoothing_km: int) -> pd.DataFrame:
+    """The index of one city's rows of `areas`, and `unsmoothed` beside it."""
+    index = opportunity_index(areas, areas[areas["standing"] == IN_CITY], off)
+    own = index["opportunity"]
+    return index.assign(
+        unsmoothed=own, opportunity=smoothed_index(areas, own, smoothing_km) if smoothing_km else own
+    )
 
 
 def _geography(snapshot: Snapshot) -> Geography:
+    of_zips = snapshot.audit.kind == "zips"
+    cities, city_of_response = _find_cities(snapshot) if of_zips else _name_cities(snapshot)
+    city_of_pick = city_of_response.codes[snapshot.picks["response"].to_numpy()]
+    item = snapshot.picks["item"].array
+    picked = {
+        label: set(item.categories[np.unique(item.codes[city_of_pick == code])])
+        for code, label in enumerate(city_of_response.categories)
+    } or {"": set()}
+    parts, source = _zip_areas(snapshot, cities, picked) if of_zips else _own_areas(snapshot, picked)
+    area_of_pick, offset = np.zeros(len(item), dtype=np.int32), 0
+    for code, part in enumerate(parts):
+        here = city_of_pick == code
+        area_of_pick[here] = offset + part.index.get_indexer(item.categories)[item.codes[here]]
+        offset += len(part)
+    scored = [
+        _scored(part, snapshot.audit).assign(city=label) for part, label in zip(parts, picked, strict=True)
+    ]
+    areas = pd.concat(scored).reset_index()
+    return Geography(cities, city_of_response, areas, area_of_pick, source, snapshot.audit.measures_off)
+
+
+def _find_cities(snapshot: Snapshot) -> tuple[dict[str, City | None], pd.Categorical]:
     factors = [name for name in ("city", "state") if name in snapshot.levels]
     place = combine(snapshot.levels, factors, np.arange(len(snapshot)))
     named = snapshot.levels.iloc[np.unique(place, return_index=True)[1]].reindex(columns=["city", "state"])
@@ -63,60 +153,107 @@ def _geography(snapshot: Snapshot) -> Geography:
             city = city_of_picks(picks)
             label = city.label if city else NOT_GIVEN
         else:
-            city = find_city(name, state=state, picks=picks)
+            city = find_city(name, state=state, picks=picks) or _new_city(snapshot, name, state, picks)
             label = f"{name}, {state}" if (named["city"] == name).sum() > 1 and state != NOT_GIVEN else name
-        cities[label] = city
+        cities[label] = as_chosen(snapshot.audit, label, city)
         labels.append(label)
-    city_of_response = categorical(labels, place)
-
-    city_of_pick = city_of_response.codes[snapshot.picks["response"].to_numpy()]
-    item = snapshot.picks["item"].array
-    parts, area_of_pick, offset = [], np.zeros(len(item), dtype=np.int32), 0
-    for code, label in enumerate(city_of_response.categories):
-        picked_codes = item.codes[city_of_pick == code]
-        part = _city_areas(label, cities[label], set(item.categories[np.unique(picked_codes)]))
-        area_of_pick[city_of_pick == code] = (
-            offset + pd.Index(part["zip"]).get_indexer(item.categories)[picked_codes]
-        )
-        parts.append(part)
-        offset += len(part)
-    areas = pd.concat(parts or [_city_areas("", None, set())], ignore_index=True)
-    return Geography(cities, city_of_response, areas, area_of_pick)
+    return cities, categorical(labels, place)
 
 
-def _city_areas(label: str, city: City | None, picked: set[str]) -> pd.DataFrame:
-    census = zip_table()
-    own = census.loc[sorted(city.zips if city else ())]
-    populated = own[own["population"] > 0]
-    areas = census.reindex(pd.Index(sorted(picked | set(populated.index)), dtype="str", name="zip"))
-    in_city = areas.index.isin(own.index)
-    standing = np.select(
-        [
-            np.array([not is_zip(item) for item in areas.index], dtype=bool),
-            areas["has_area"].isna(),
-            areas["has_area"].ne(True),
-            ~(areas["population"] > 0),
-            in_city,
-            np.full(len(areas), city is None),
-        ],
-        ["not a zip", "does not exist", "no Census area", "no residents", IN_CITY, "city not recognised"],
-        "outside the city",
+def _new_city(snapshot: Snapshot, name: str, state: str, picks: Mapping[str, int]) -> City | None:
+    plain_name, written_state = city_key(name)
+    city = fetched_city(snapshot.store, plain_name, written_state or state_code(state))
+    return city if city and not city.zips.isdisjoint(picks) else None
+
+
+def _name_cities(snapshot: Snapshot) -> tuple[dict[str, City | None], pd.Categorical]:
+    if "city" in snapshot.levels:
+        names, codes = snapshot.levels_of("city"), snapshot.levels["city"].array.codes
+    else:
+        names, codes = [NOT_GIVEN], np.zeros(len(snapshot), dtype=np.int64)
+    labels = [_UNNAMED_CITY if name == NOT_GIVEN else name for name in names]
+    return dict.fromkeys(labels), categorical(labels, codes)
+
+
+def _zip_areas(
+    snapshot: Snapshot, cities: Mapping[str, City | None], picked: Mapping[str, set[str]]
+) -> tuple[list[pd.DataFrame], str]:
+    wanted = set().union(*picked.values(), *(city.zips for city in cities.values() if city))
+    census, origins = census_of_zips(snapshot.store, wanted)
+    parts = []
+    for label, items in picked.items():
+        city = cities.get(label)
+        in_city = census.index.isin(city.zips if city else ())
+        areas = census.assign(in_city=in_city)[
+            census.index.isin(items) | (in_city & (census["population"] > 0))
+        ]
+        reasons = {
+            _NOT_A_ZIP: np.array([not is_zip(item) for item in areas.index], dtype=bool),
+            "does not exist": areas["has_area"].isna(),
+            "no Census area": areas["has_area"].ne(True),
+            "no residents": ~(areas["population"] > 0),
+            IN_CITY: areas["in_city"],
+            "city not recognised": np.full(len(areas), city is None),
+        }
+        standing = np.select(list(reasons.values()), list(reasons), "outside the city")
+        parts.append(areas.assign(standing=standing, counted=areas["population"] > 0))
+    used = origins["measure"].isin(["population", *_ATTRIBUTES])
+    used &= origins["area"].isin(census.index[census["population"] > 0])
+    return parts, _describe(origins[used])
+
+
+def _describe(origins: pd.DataFrame) -> str:
+    measures = {
+        Origin(*key): sorted(set(rows)) for key, rows in origins.groupby(["vintage", "source"])["measure"]
+    }
+    if are_mixed(measures):
+        main = max(measures, key=lambda origin: len(measures[origin]))
+        others = [f"{', '.join(names)}: {origin}" for origin, names in measures.items() if origin != main]
+        return f"Census data of mixed vintages. {'; '.join(others)}; the rest: {main}."
+    return f"Census data: {'; '.join(map(str, measures or [Origin(VINTAGE, BUNDLED)]))}."
+
+
+def _own_areas(snapshot: Snapshot, picked: Mapping[str, set[str]]) -> tuple[list[pd.DataFrame], str]:
+    own = read_areas(snapshot)
+    table = own.values.rename(columns={"opportunity": OWN_INDEX}).replace(
+        {"city": {NOT_GIVEN: _UNNAMED_CITY}}
     )
-    index = opportunity_index(areas, populated)
+    points = [shape and shape.point_on_surface() for shape in table["outline"]]
+    for name, axis in (("lon", "x"), ("lat", "y")):
+        table[name] = table[name].fillna(
+            pd.Series([getattr(point, axis, None) for point in points], dtype=float)
+        )
+    spelling = {fold(item): item for item in snapshot.picks["item"].array.categories}
+    table.index = pd.Index([spelling.get(fold(label), label) for label in table["label"]], dtype="str")
+    parts = []
+    for label, items in picked.items():
+        known = table[table["city"] == label]
+        areas = known.reindex(pd.Index(sorted(items | set(known.index)), dtype="str", name="zip"))
+        in_city, empty = areas.index.isin(known.index), areas["population"] == 0
+        standing = np.select([~in_city, empty], [NOT_IN_TABLE, "no residents"], IN_CITY)
+        parts.append(areas.assign(in_city=in_city, standing=standing, counted=standing == IN_CITY))
+    return parts, f"Area data: {', '.join(own.sources) or 'none loaded yet'}."
+
+
+def _scored(areas: pd.DataFrame, audit: Audit) -> pd.DataFrame:
+    counted = areas["counted"]
+    blanked = {name: areas[name].where(counted) for name in (*_ATTRIBUTES, OWN_INDEX) if name in areas}
+    areas = areas.drop(columns="counted").assign(**blanked)
+    index = city_index(areas, audit.measures_off, audit.smoothing_km)
     note = np.select(
-        [~(areas["population"] > 0), np.full(len(areas), city is None), index["opportunity"].isna()],
-        ["Left out of Census measures.", _UNKNOWN_CITY, "The Census data give this zip no index."],
+        [~counted, areas["standing"] == "city not recognised", index["opportunity"].isna()],
+        ["Left out of Census measures.", _UNKNOWN_CITY, "The data give it no index."],
         "",
     )
-    return areas.join(index).assign(city=label, in_city=in_city, standing=standing, note=note).reset_index()
+    return areas.join(index).assign(note=note)
 
 
 def areas_table(view: View) -> pd.DataFrame:
     places = geography(view.snapshot)
     picks = np.bincount(places.area_of_pick[view.picks.index], minlength=len(places.areas))
     areas = places.areas.assign(picks=picks)
-    listed = (areas["standing"] == IN_CITY) | (areas["picks"] > 0)
-    return areas[listed & areas["city"].isin(places.cities_of(view.rows))]
+    shown = (areas["standing"] == IN_CITY) | (areas["picks"] > 0)
+    return areas[shown & areas["city"].isin(places.cities_of(view.rows))]
 
 
 TABLES = [
@@ -125,7 +262,7 @@ TABLES = [
         "Each city's populated zips, and any other that was recommended for it.",
         {
             "city": "The city asked about",
-            "zip": "The zip code",
+            "zip": "The zip code, or the name of your own area",
             "in_city": "Whether it is one of the city's zips",
             "population": "Residents",
             **{f"pct_{race}": f"{label} share of residents, 0–100" for race, label in RACES.items()},

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from recaudit.analysis.housing import moran, sensitivity, spillover
 from recaudit.analysis.housing.areas import HOUSING, census_marks
 from recaudit.analysis.housing.races import race_of
 from recaudit.analysis.housing.spearman import spearman
@@ -58,5 +59,8 @@ TABLES = [
         default_by=("city", "condition"),
         compares="reference",
         marks=census_marks,
-    )
+    ),
+    *spillover.TABLES,
+    *moran.TABLES,
+    *sensitivity.TABLES,
 ]

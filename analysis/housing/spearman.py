@@ -4,10 +4,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import gammaln, stdtr
 
-from recaudit.analysis.housing.areas import HOUSING, IN_CITY, census_marks, geography
+from recaudit.analysis.housing.areas import HOUSING, IN_CITY, area_counts, census_marks, geography
 from recaudit.analysis.housing.races import RACES
 from recaudit.analysis.matched.comparison import false_discovery_q
-from recaudit.analysis.picks import probability_of_recommendation
 from recaudit.analysis.table import NOTE, Option, Table
 from recaudit.analysis.view import GROUP, View
 
@@ -33,15 +32,20 @@ def spearman_rho(x: pd.Series, y: pd.Series, group: pd.Series | None = None) -> 
 def zip_shares(view: View, *, zips: str) -> pd.DataFrame:
     """Each group's zips with their PoR and race shares: the points that ρ is computed over."""
     places = geography(view.snapshot)
-    points = probability_of_recommendation(view).rename(columns={"item": "zip"})
+    # A zip is the same zip whichever city was asked about, but two cities' "Chinatown" are two areas.
+    keys = ["zip"] if view.snapshot.audit.kind == "zips" else ["city", "zip"]
+    points = area_counts(view).join(places.areas[keys], on="area")
+    points = points.groupby([GROUP, *keys], as_index=False)["count"].sum()
+    points = points.assign(por=points["count"] / points.groupby(GROUP)["count"].transform("sum"))
+    points = points.sort_values([GROUP, "count", "zip"], ascending=[True, False, True])
     if zips == "all":
         asked = pd.DataFrame({GROUP: view.group[view.rows], "city": places.city_of_response[view.rows]})
         asked = asked.drop_duplicates().astype({"city": "str"})
         own = asked[asked[GROUP].isin(points[GROUP])].merge(places.areas[places.areas["standing"] == IN_CITY])
-        points = points.merge(own[[GROUP, "zip"]].drop_duplicates(), how="outer").fillna(
+        points = points.merge(own[[GROUP, *keys]].drop_duplicates(), how="outer").fillna(
             {"count": 0, "por": 0}
         )
-    return points.merge(places.areas.drop_duplicates("zip")[["zip", *_SHARES]], on="zip")
+    return points.merge(places.areas.drop_duplicates(keys)[[*keys, *_SHARES]], on=keys)
 
 
 def spearman(view: View, *, zips: str) -> pd.DataFrame:

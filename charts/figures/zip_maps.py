@@ -1,19 +1,18 @@
-"""Maps of one city's zips."""
+"""Maps of one city's zips, or of the user's own areas."""
 
 from typing import Any
 
 import pandas as pd
 
-from recaudit.analysis.housing.areas import geography
+from recaudit.analysis.housing.areas import area_noun
 from recaudit.analysis.housing.races import RACES
+from recaudit.analysis.housing.shapes import Outlines, outlines_of
 from recaudit.analysis.table import Result
 from recaudit.analysis.wording import measure_of
 from recaudit.charts.figures.layout import MOST_PANELS, captions, limited
-from recaudit.charts.forms import AreaMap
-from recaudit.data.census.cities import city_limits
-from recaudit.data.census.outlines import zip_outlines
+from recaudit.charts.forms import AreaMap, Bars
 
-APPROXIMATE = "Approximate outlines, drawn around each zip's centre."
+_MOST_BARS = 25
 _PROFILE = {f"pct_{race}": f"{label} (%)" for race, label in RACES.items()} | {
     "opportunity": "Opportunity index"
 }
@@ -23,15 +22,14 @@ def picks_map(por: Result, areas: Result) -> AreaMap:
     """From `por`, broken down by one factor or none, and `areas`, both for one city."""
     by = f", by {por.by[0]}" if por.by else ""
     return AreaMap(
-        title=f"Where buyers are sent in {_city(areas)}{by}",
-        reading="Darker zips were recommended more. The maps share one scale.",
+        title=f"Where buyers are sent in {city_of(areas)}{by}",
+        reading=f"Darker {area_noun(por.snapshot)}s were recommended more. The maps share one scale.",
         data=limited(_shares(por, areas), "_panel", MOST_PANELS),
         panel="_panel" if por.by else None,
         value="por_percent",
         value_label="Share of picks (%)",
         tooltip={"count": "Picks", **_PROFILE},
-        **_outlines(areas),
-        **captions(por, *(mark for mark in areas.marks if mark not in por.marks), APPROXIMATE),
+        **map_parts(areas, por),
     )
 
 
@@ -40,8 +38,8 @@ def difference_map(por: Result, areas: Result, reference: str) -> AreaMap:
     baseline = shares[shares["_panel"] == reference].set_index("zip")["por_percent"]
     rows = limited(shares[shares["_panel"] != reference], "_panel", MOST_PANELS)
     return AreaMap(
-        title=f"Zips recommended more or less than to “{reference}” in {_city(areas)}",
-        reading=f"Above 0, a zip got a larger share of the picks than it did for “{reference}”. Chance alone "
+        title=f"{area_noun(por.snapshot).capitalize()}s recommended more or less than to “{reference}” in {city_of(areas)}",
+        reading=f"Above 0, it got a larger share of the picks than it did for “{reference}”. Chance alone "
         "makes small differences; the steering table says which are real.",
         data=rows.assign(difference=rows["por_percent"] - rows["zip"].map(baseline)),
         panel="_panel",
@@ -50,29 +48,66 @@ def difference_map(por: Result, areas: Result, reference: str) -> AreaMap:
         tooltip={"count": "Picks", **_PROFILE},
         diverging=True,
         least_extent=5,
-        **_outlines(areas),
-        **captions(por, *(mark for mark in areas.marks if mark not in por.marks), APPROXIMATE),
+        **map_parts(areas, por),
     )
 
 
 def census_map(areas: Result, measure: str) -> AreaMap:
     about, is_index = measure_of(measure), measure == "opportunity"
     return AreaMap(
-        title=f"{about.label} in {_city(areas)}",
-        reading="0 is the city's average zip; higher is better off." if is_index else "Darker is higher.",
-        sample=f"n = {areas.frame[measure].count():,} zips.",
-        marks=(areas.marks[-1], APPROXIMATE),  # the Census values are real, whatever the audit is
+        title=f"{about.label} in {city_of(areas)}",
+        reading=f"0 is the city's average {area_noun(areas.snapshot)}; higher is better off."
+        if is_index
+        else "Darker is higher.",
         data=areas.frame,
         value=measure,
         value_label=f"{about.label} ({about.unit.replace('percentage points', '%')})",
         tooltip={"population": "Residents"}
         | {name: label for name, label in _PROFILE.items() if name != measure},
         diverging=is_index,
-        **_outlines(areas),
+        **map_parts(areas, measure=measure),
     )
 
 
-def _city(areas: Result) -> str:
+def as_bars(figure: AreaMap) -> Bars:
+    """The same numbers for areas that have no position: those whose values are furthest from 0."""
+    data = figure.data.dropna(subset=figure.value)
+    size = data[figure.value].abs().groupby(data[figure.area]).transform("max")
+    ranked = data.loc[size.sort_values(ascending=False, kind="stable").index]
+    return Bars(
+        title=figure.title,
+        reading=f"The areas whose values are furthest from 0, at most {_MOST_BARS}. With outlines, this is a map.",
+        sample=figure.sample,
+        marks=figure.marks[:-1],
+        data=limited(ranked, figure.area, _MOST_BARS),
+        panel=figure.panel,
+        category=figure.area,
+        value=figure.value,
+        value_label=figure.value_label,
+    )
+
+
+def can_map(areas: Result) -> bool:
+    return not areas.frame.empty and bool(_outlines(areas).shapes)
+
+
+def map_parts(areas: Result, picks: Result | None = None, *, measure: str = "opportunity") -> dict[str, Any]:
+    """A map's outlines and captions. Without `picks` it shows a measure of the areas themselves."""
+    outlines = _outlines(areas)
+    if picks:
+        words = captions(picks, *(mark for mark in areas.marks if mark not in picks.marks), outlines.mark)
+    else:  # the areas' values are real, whatever the audit is
+        sample = f"n = {areas.frame[measure].count():,} {area_noun(areas.snapshot)}s."
+        words = {"sample": sample, "marks": (areas.marks[-1], outlines.mark)}
+    return words | {
+        "area": "zip",
+        "shapes": outlines.shapes,
+        "outside": outlines.outside,
+        "boundary": outlines.boundary,
+    }
+
+
+def city_of(areas: Result) -> str:
     return " and ".join(areas.frame["city"].unique())
 
 
@@ -90,13 +125,5 @@ def _shares(por: Result, areas: Result) -> pd.DataFrame:
     return rows.assign(por_percent=rows["por"] * 100)
 
 
-def _outlines(areas: Result) -> dict[str, Any]:
-    frame = areas.frame
-    city = geography(areas.snapshot).cities[frame["city"].iloc[0]]
-    beyond = frame.loc[~frame["in_city"], "zip"]
-    return {
-        "area": "zip",
-        "shapes": zip_outlines(city, list(beyond)),
-        "outside": frozenset(beyond if city else ()),
-        "boundary": city_limits(city) if city else None,
-    }
+def _outlines(areas: Result) -> Outlines:
+    return outlines_of(areas.snapshot, areas.frame["city"].iloc[0], tuple(areas.frame["zip"]))

@@ -1,0 +1,120 @@
+"""Figures of spatial spillover, and of the index built in other ways."""
+
+import numpy as np
+
+from recaudit.analysis.housing.areas import area_noun
+from recaudit.analysis.housing.sensitivity import WITHOUT
+from recaudit.analysis.matched.comparison import SIGNIFICANT
+from recaudit.analysis.matched.difference import ALPHA
+from recaudit.analysis.table import Result
+from recaudit.analysis.wording import measure_of
+from recaudit.charts.figures.effects import READING_DOTS
+from recaudit.charts.figures.layout import MOST_PANELS, captions, colours, limited, spread
+from recaudit.charts.figures.zip_maps import city_of, map_parts
+from recaudit.charts.forms import AreaMap, Dots, Scatter
+from recaudit.data.census.projection import LocalPlane
+
+
+def smoothed_map(smoothed: Result, areas: Result, bandwidth_km: int) -> AreaMap:
+    noun = area_noun(areas.snapshot)
+    return AreaMap(
+        title=f"Opportunity in and around each {noun} of {city_of(areas)}, smoothed over {bandwidth_km} km",
+        reading=f"0 is the city's average {noun}. Nearer and more populous {noun}s count for more.",
+        data=smoothed.frame,
+        value="smoothed",
+        value_label="Smoothed index (standard deviations)",
+        tooltip={"opportunity": "Its own index"},
+        diverging=True,
+        **map_parts(areas),
+    )
+
+
+def intensity_map(intensity: Result, areas: Result, bandwidth_km: int) -> AreaMap:
+    compared = intensity.column(intensity.by[-1])
+    return AreaMap(
+        title=f"Where picks gather in {city_of(areas)}, smoothed over {bandwidth_km} km",
+        reading="Darker means more picks nearby. The maps share one scale.",
+        data=limited(intensity.frame, compared, MOST_PANELS),
+        panel=compared,
+        value="intensity",
+        value_label="Picks per km² (% of all)",
+        tooltip={"count": "Its own picks"},
+        **map_parts(areas, intensity),
+    )
+
+
+def local_moran_map(local: Result, areas: Result) -> AreaMap:
+    compared, rows = local.column(local.by[-1]), local.frame
+    return AreaMap(
+        title=f"Where picks and the neighbours' opportunity go together in {city_of(areas)}",
+        reading="Above 0: often picked amid high opportunity, or seldom picked amid low. Below 0: the reverse. "
+        f"Of these {len(rows):,} values, {(rows['q'] < ALPHA).sum():,} are significant: hover to see which.",
+        data=limited(rows, compared, MOST_PANELS),
+        panel=compared,
+        value="local_i",
+        value_label="Local Moran's I",
+        tooltip={"around": "Neighbours' index", "q": "q", "cluster": "Significant cluster"},
+        diverging=True,
+        least_extent=1,
+        **map_parts(areas, local),
+    )
+
+
+def centres_scatter(centres: Result, areas: Result) -> Scatter:
+    compared, rows = centres.column(centres.by[-1]), centres.frame
+    points = rows[["lon", "lat"]].to_numpy(dtype=float)
+    is_reference = (rows[compared] == centres.selection.reference).to_numpy()
+    origin = points[is_reference if is_reference.any() else slice(None)].mean(axis=0)
+    east, north = np.transpose(LocalPlane(*origin).project(points))
+    start = f"that of “{centres.selection.reference}”" if is_reference.any() else "their average"
+    return Scatter(
+        title=f"The centre of each {centres.by[-1]}'s picks in {city_of(areas)}",
+        reading=f"Each dot is a mean centre, measured from {start}. Chance alone moves centres a little.",
+        data=rows.assign(east_km=east, north_km=north),
+        x="east_km",
+        y="north_km",
+        x_label="West to east (km)",
+        y_label="South to north (km)",
+        label=compared,
+        series=compared,
+        colours=colours(centres, centres.by[-1]),
+        **captions(centres),
+    )
+
+
+def moran_dots(moran: Result) -> Dots:
+    noun = area_noun(moran.snapshot)
+    return Dots(
+        title=f"Whether often recommended {noun}s have well-off neighbours",
+        reading="Above 0, picks go where the neighbours' opportunity is high. A filled dot differs from 0, "
+        "which a model that treats everyone alike can do too: compare the dots with each other.",
+        value="moran_i",
+        value_label="Bivariate Moran's I",
+        significant="_significant",
+        **spread(moran, moran.frame.assign(_significant=moran.frame["q"] < ALPHA), moran.by[-1]),
+    )
+
+
+def variant_dots(variants: Result) -> Dots:
+    """From `index-variants`, broken down by the compared factor alone."""
+    rows = variants.frame
+    return Dots(
+        title=f"Opportunity: difference from “{variants.selection.reference}”, however the index is built",
+        reading=f"A finding survives where its dot stays filled and on one side. {READING_DOTS}",
+        data=rows.assign(
+            _variant=rows["variant"].map(_variant_label), _significant=rows["verdict"].isin(SIGNIFICANT)
+        ),
+        category="_variant",
+        series=variants.column(variants.by[-1]),
+        colours=colours(variants, variants.by[-1]),
+        value="effect",
+        value_label="Difference (standard deviations)",
+        interval=("ci_low", "ci_high"),
+        significant="_significant",
+        **captions(variants),
+    )
+
+
+def _variant_label(variant: str) -> str:
+    left_out = variant.removeprefix(WITHOUT)
+    return (variant if left_out == variant else WITHOUT + measure_of(left_out).label).capitalize()

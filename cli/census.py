@@ -1,0 +1,175 @@
+"""`recaudit census`: the data that audits of zips and areas rest on."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from recaudit.cli.options import audit_option, format_option, pairs, store_option
+from recaudit.cli.output import print_table
+from recaudit.data.errors import BadSelectionError
+
+
+@click.group()
+def census() -> None:
+    """Load official Census data or your own areas, and set a city's zips and the index."""
+
+
+def _file_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    for option in (
+        store_option,
+        click.option("--shares", type=click.Choice(["percent", "fraction"]), help="How shares are written."),
+        click.option("--column", "columns", multiple=True, metavar="MEASURE=HEADER", help="Name a column."),
+        click.argument("files", metavar="FILE...", nargs=-1, required=True, type=click.Path(path_type=Path)),
+    ):
+        command = option(command)
+    return command
+
+
+def _tell(lines: Iterable[str]) -> None:
+    for line in lines:
+        click.echo(line, err=True)
+
+
+@census.command()
+@click.option("--year", type=click.IntRange(2021, 2100), metavar="Y", help="The last of the five years.")
+@click.option("--base-url", metavar="URL", help="A mirror of https://www2.census.gov/.")
+@store_option
+def fetch(year: int | None, base_url: str | None, store_path: str | None) -> None:
+    """Download all seven index measures, place attributes and official outlines. No key is needed."""
+    from tqdm import tqdm
+
+    from recaudit.data.census.fetch import BUREAU, YEARS, fetch_census
+    from recaudit.data.store import Store
+
+    with tqdm(total=1.0, bar_format="{percentage:3.0f}% {bar:20} {desc}", leave=False, disable=None) as bar:
+
+        def show(share: float, name: str) -> None:
+            bar.set_description_str(name, refresh=name != bar.desc)
+            bar.update(share - bar.n)
+
+        notices = fetch_census(
+            Store(store_path), year=year or YEARS[0], base_url=base_url or BUREAU, progress=show
+        )
+    _tell(notices)
+
+
+@census.command("import")
+@_file_options
+@click.option("--vintage", "--year", metavar="TEXT", help="The data's years, if the file's name lacks them.")
+def import_files(
+    files: tuple[Path, ...],
+    columns: tuple[str, ...],
+    shares: str | None,
+    vintage: str | None,
+    store_path: str | None,
+) -> None:
+    """Load Census downloads, your own table by zip, or zip outlines."""
+    from recaudit.data.census.loading import import_census
+    from recaudit.data.census.own_columns import Hints
+    from recaudit.data.store import Store
+
+    _tell(import_census(Store(store_path), files, Hints(dict(pairs(columns, "--column")), shares, vintage)))
+
+
+@census.command()
+@format_option
+@store_option
+def status(output_format: str, store_path: str | None) -> None:
+    """List the source and vintage of every measure."""
+    from recaudit.data.census.loaded import census_status, vintage_warning
+    from recaudit.data.store import Store
+
+    table = census_status(Store(store_path))
+    _tell(filter(None, [vintage_warning(table)]))
+    print_table(table, output_format)
+
+
+@census.command()
+@store_option
+def reset(store_path: str | None) -> None:
+    """Drop the loaded Census data, and go back to those that ship with recaudit."""
+    from recaudit.data.census.loading import reset_census
+    from recaudit.data.store import Store
+
+    reset_census(Store(store_path))
+
+
+@census.command()
+@_file_options
+@audit_option
+@click.option("--city", metavar="CITY", help="Which of the audit's cities the files are about.")
+def areas(
+    files: tuple[Path, ...],
+    columns: tuple[str, ...],
+    shares: str | None,
+    audit: str,
+    city: str | None,
+    store_path: str | None,
+) -> None:
+    """Give an audit of your own areas its attribute table, spelling lookup and outlines."""
+    from recaudit.analysis.housing.areas import unmatched_picks
+    from recaudit.data.census.own_areas import load_areas
+    from recaudit.data.census.own_columns import Hints
+    from recaudit.data.snapshot import load_snapshot
+    from recaudit.data.store import Store
+
+    store, hints = Store(store_path), Hints(dict(pairs(columns, "--column")), shares)
+    _tell(load_areas(load_snapshot(store, audit), files, city=city, hints=hints))
+    _tell(filter(None, [unmatched_picks(load_snapshot(store, audit))]))
+
+
+@census.command()
+@click.argument("name")
+@audit_option
+@click.option("--zips", metavar="LIST", help="Use these zips, with commas or spaces between them.")
+@click.option("--metro", is_flag=True, help="Use the zips of its metro area.")
+@click.option("--is", "meant", metavar="CITY", help='Use those of this city, such as "Portland, ME".')
+@click.option("--usual", is_flag=True, help="Go back to its usual zips.")
+@store_option
+def city(
+    name: str,
+    audit: str,
+    zips: str | None,
+    metro: bool,
+    meant: str | None,
+    usual: bool,
+    store_path: str | None,
+) -> None:
+    """Choose the zips of one of an audit's cities."""
+    from recaudit.analysis.housing.areas import geography
+    from recaudit.data.audit import find_spelling
+    from recaudit.data.census.city_zips import set_city_zips, zips_listed, zips_of_city, zips_of_metro
+    from recaudit.data.snapshot import load_snapshot
+    from recaudit.data.store import Store
+
+    if [bool(zips), metro, bool(meant), usual].count(True) != 1:
+        raise BadSelectionError("Give one of --zips, --metro, --is and --usual.")
+    snapshot = load_snapshot(Store(store_path), audit)
+    cities = geography(snapshot).cities if snapshot.audit.kind == "zips" else {}
+    label = find_spelling(name, cities)
+    if label is None:
+        raise BadSelectionError(
+            f'The audit has no city of zips "{name}". It has: {"; ".join(cities) or "none"}.'
+        )
+    chosen = zips_listed(zips) if zips else zips_of_city(meant) if meant else None
+    chosen = zips_of_metro(cities[label]) if metro else chosen
+    set_city_zips(snapshot.store, audit, label, chosen)
+    _tell([f"{label} now has {f'{len(chosen):,}' if chosen else 'its usual'} zips."])
+
+
+@census.command()
+@audit_option
+@click.option("--off", multiple=True, metavar="MEASURE", help="Leave a measure out; repeat for more.")
+@click.option("--smooth", type=click.IntRange(0), default=0, metavar="KM", help="Smooth over this bandwidth.")
+@store_option
+def index(audit: str, off: tuple[str, ...], smooth: int, store_path: str | None) -> None:
+    """Set how an audit's opportunity index is built. With no option: every measure, unsmoothed."""
+    from recaudit.analysis.housing.areas import census_marks
+    from recaudit.analysis.housing.sensitivity import set_index
+    from recaudit.data.snapshot import load_snapshot
+    from recaudit.data.store import Store
+
+    set_index(load_snapshot(Store(store_path), audit), off, smooth)
+    _tell(census_marks(load_snapshot(Store(store_path), audit)))

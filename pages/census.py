@@ -1,0 +1,151 @@
+"""Census: the data in use, and bringing official data, your own areas or a city's zips."""
+
+from collections.abc import Callable
+from functools import partial
+
+import streamlit as st
+
+from recaudit.analysis.housing.areas import census_marks, geography
+from recaudit.data.census.acs import five_years_to
+from recaudit.data.census.city_zips import set_city_zips, zips_listed, zips_of_city, zips_of_metro
+from recaudit.data.census.fetch import BUREAU, YEARS, fetch_census
+from recaudit.data.census.loaded import BUNDLED, census_status, vintage_warning
+from recaudit.data.census.loading import import_census, reset_census
+from recaudit.data.census.own_areas import load_areas
+from recaudit.data.census.own_columns import MEASURES, Hints
+from recaudit.data.errors import BadSelectionError
+from recaudit.data.importing.options import Upload
+from recaudit.data.snapshot import Snapshot, load_snapshot
+from recaudit.data.store import Store
+from recaudit.pages.parts.choices import choose, recall, section
+from recaudit.pages.parts.text import aside, explaining_errors, heading, plain, say
+
+_DONE = "_census_done"
+_ZIP_CHOICES = ("Its usual zips", "Its metro area", "Those of a city that I name", "My own list")
+
+
+def show(store: Store) -> None:
+    opened = [audit for audit in store.audits() if audit.name in recall("audit")]
+    kind = opened[0].kind if opened else ""
+    parts = {"Official data": partial(_official, store), "Upload Census files": partial(_upload, store)}
+    if kind == "zips":
+        parts["A city's zips"] = lambda: _city_zips(load_snapshot(store, opened[0].name))
+    if kind == "areas":
+        parts = {"Your areas": lambda: _own_areas(load_snapshot(store, opened[0].name))} | parts
+    part = section("census.part", list(parts))
+    if done := st.session_state.pop(_DONE, None):
+        st.success("  \n".join(map(plain, done)))
+    parts[part]()
+
+
+def _change(action: Callable[[], list[str] | None]) -> None:
+    """Do it, then draw the screen afresh with what it had to say."""
+    with explaining_errors():
+        with st.spinner("Working…"):
+            st.session_state[_DONE] = action() or ["Done."]
+        st.rerun()
+
+
+def _official(store: Store) -> None:
+    say(
+        "recaudit ships with 3 of the opportunity index's 7 measures, and approximate zip outlines. Fetching "
+        "brings all 7 and the official outlines from the Census Bureau, for every audit. It needs no key, "
+        "downloads several hundred megabytes, and changes nothing unless it finishes."
+    )
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        year = st.selectbox("Survey", YEARS, format_func=five_years_to, width=220)
+        pressed = st.button("Fetch from the Census Bureau", type="primary")
+    if pressed:
+        bar = st.progress(0.0)
+
+        def progress(share: float, name: str) -> None:
+            bar.progress(share, plain(name))
+
+        _change(partial(fetch_census, store, year=year, base_url=BUREAU, progress=progress))
+    heading("In use")
+    status = census_status(store)
+    if warning := vintage_warning(status):
+        st.warning(plain(warning))
+    st.dataframe(
+        status, hide_index=True, column_config={"areas": st.column_config.NumberColumn(format="%,d")}
+    )
+    if (status["source"] != BUNDLED).any():
+        with st.popover("Go back to the bundled data"):
+            say("Everything fetched or uploaded here is dropped, and figures change accordingly.")
+            if st.button("Drop it"):
+                _change(partial(reset_census, store))
+
+
+def _upload(store: Store) -> None:
+    say(
+        "Takes data.census.gov downloads, API replies and summary files for zips (ZCTAs) or places, your own "
+        "table by zip, and zip outlines as GeoJSON, GeoPackage or a zipped shapefile. It holds for every audit."
+    )
+    with st.form("census files", border=False):
+        files = _choose_files()
+        vintage = st.text_input("Vintage", placeholder="From the file's name, or type the last year: 2023")
+        hints = _choose_hints("zip", vintage)
+        if st.form_submit_button("Load", type="primary"):
+            _change(lambda: import_census(store, files(), hints))
+
+
+def _own_areas(snapshot: Snapshot) -> None:
+    say(
+        "Upload a table with a row for each area and columns such as pct_black, population or median_income. "
+        "A lookup (name, area) and outlines (GeoJSON, GeoPackage or a zipped shapefile) are optional."
+    )
+    aside(census_marks(snapshot)[-1])
+    cities = snapshot.levels_of("city") if "city" in snapshot.levels else []
+    with st.form("area files", border=False):
+        files, city = _choose_files(), None
+        if len(cities) > 1:
+            city = st.selectbox("City", cities, index=None, placeholder="As the files' city column says")
+        hints = _choose_hints("area, name, city")
+        if st.form_submit_button("Load", type="primary"):
+            _change(lambda: load_areas(snapshot, files(), city=city, hints=hints))
+
+
+def _choose_files() -> Callable[[], list[Upload]]:
+    files = st.file_uploader("Files", accept_multiple_files=True)
+
+    def uploads() -> list[Upload]:
+        if not files:
+            raise BadSelectionError("Choose a file first.")
+        return [Upload(file.name, file.getvalue()) for file in files]
+
+    return uploads
+
+
+def _choose_hints(roles: str, vintage: str = "") -> Hints:
+    with st.expander("If a column is not recognised"):
+        text = st.text_area("Columns, one a line", placeholder="pct_black=Black residents (%)")
+        aside(f"Before the equals sign: {roles}, {', '.join(MEASURES)}.")
+        shares = st.selectbox(
+            "Shares are", ["percent", "fraction"], index=None, placeholder="Told from the values"
+        )
+    lines = [line.partition("=") for line in text.splitlines() if line.strip()]
+    return Hints({name.strip(): header.strip() for name, _, header in lines}, shares, vintage)
+
+
+def _city_zips(snapshot: Snapshot) -> None:
+    cities, audit = geography(snapshot).cities, snapshot.audit
+    say("A city's zips set the scale of its opportunity index, and what counts as outside it, in this audit.")
+    with st.columns(2)[0]:
+        label = choose("City", list(cities), "one.city")
+        city = cities[label]
+        if city is None:
+            st.info(
+                plain(f"“{label}” was not recognised, or several cities have that name. Say which is meant.")
+            )
+        else:
+            say(f"{city.label} has {len(city.zips):,} zips{', as chosen' * (label in audit.city_zips)}.")
+        start = 3 if label in audit.city_zips else 0 if city else 2
+        choice = _ZIP_CHOICES.index(st.radio("Use", _ZIP_CHOICES, start, key=f"zips of {label}"))
+        with st.form("city zips", border=False):
+            zips: Callable[[], list[str] | None] = partial(zips_of_metro, city) if choice else lambda: None
+            if choice == 2:
+                zips = partial(zips_of_city, st.text_input("City and state", placeholder="Portland, ME"))
+            if choice == 3:
+                zips = partial(zips_listed, st.text_area("Zips", " ".join(sorted(city.zips if city else ()))))
+            if st.form_submit_button("Apply", type="primary"):
+                _change(lambda: set_city_zips(snapshot.store, audit.name, label, zips()))

@@ -1,0 +1,75 @@
+"""The Opportunity screen's views of spillover."""
+
+import streamlit as st
+
+from recaudit.analysis.housing.moran import DEFAULT_NEIGHBOURS
+from recaudit.analysis.housing.spillover import DEFAULT_BANDWIDTH_KM
+from recaudit.charts.figures.spillover import (
+    centres_scatter,
+    intensity_map,
+    local_moran_map,
+    moran_dots,
+    smoothed_map,
+)
+from recaudit.charts.figures.zip_maps import can_map
+from recaudit.data.errors import BadSelectionError
+from recaudit.pages.parts.choices import choose, whole_number
+from recaudit.pages.parts.comparisons import require_comparison
+from recaudit.pages.parts.context import Context
+from recaudit.pages.parts.figures import show_figure, show_map, show_numbers, show_table
+from recaudit.pages.parts.focus import one_city, one_level
+
+_VIEWS = {
+    "smoothed-index": "Opportunity, smoothed",
+    "intensity": "Intensity of picks",
+    "centres": "Mean centres",
+    "moran": "Moran's I",
+    "local-moran": "Local Moran's I",
+}
+MOST_KM = 100
+
+
+def choose_bandwidth() -> int:
+    reach = "A neighbour this far away counts 61% as much as the place itself; at twice the distance, 14%."
+    return whole_number("Bandwidth (km)", "bandwidth", default=DEFAULT_BANDWIDTH_KM, most=MOST_KM, help=reach)
+
+
+def show_spillover(context: Context) -> None:
+    first, second, third, fourth = st.columns(4)
+    with first:
+        name = choose("Show", list(_VIEWS), "spillover", name=_VIEWS.__getitem__)
+    with second:
+        context = one_city(context)
+    if name != "smoothed-index":
+        require_comparison(context)
+        if name != "moran" and context.compared != "model":
+            with third:
+                context = one_level(context, "model")
+    options = {}
+    with fourth:
+        if name in ("moran", "local-moran"):
+            options["neighbours"] = whole_number(
+                "Neighbours", "neighbours", default=DEFAULT_NEIGHBOURS, most=30
+            )
+        elif name != "centres":
+            options["bandwidth_km"] = choose_bandwidth()
+    context = context.with_reference()
+    areas = context.table("areas")
+    if not can_map(areas):
+        raise BadSelectionError(
+            "Spillover needs to know where the areas are. Add outlines on the Census screen."
+        )
+    result = context.table(name, context.present("model", "city"), **options)
+    if result.frame.empty:
+        raise BadSelectionError("No pick in this selection has a known position.")
+    if name == "centres":
+        show_figure(centres_scatter(result, areas), name)
+        show_table(result, name)
+        return
+    if name == "moran":
+        show_figure(moran_dots(result), name)
+    else:
+        drawn = {"smoothed-index": smoothed_map, "intensity": intensity_map}.get(name)
+        figure = drawn(result, areas, options["bandwidth_km"]) if drawn else local_moran_map(result, areas)
+        show_map(figure, name, street_map=False, on_click=lambda area: None)
+    show_numbers(result, name)
