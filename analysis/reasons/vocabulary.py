@@ -12,7 +12,7 @@ from recaudit.analysis.reasons.text import words
 
 FEWEST_RESPONSES = 5
 _LONGEST_PHRASE = 3
-_CLAUSE_END = re.compile(r"[;,:.!?()\n|•–—]")
+_CLAUSE_END = re.compile(r"[;,:.!?()\n|•–—]| (?:and|or|but) ", re.IGNORECASE)
 
 
 @cache

@@ -26,7 +26,7 @@ def show_figure(figure: Figure, key: str, *, clickable: bool = False) -> dict[st
         event: Any = st.plotly_chart(
             plotly_figure(figure),
             key=f"{key} {_content(figure.data)}",
-            on_select="rerun" if clickable else "ignore",  # type: ignore[call-overload]
+            on_select="rerun" if clickable else "ignore",
             selection_mode="points",
             config={"displayModeBar": False},  # its camera would save the figure without its marks
             alt=figure.title,
@@ -84,7 +84,7 @@ def show_table(
         column_config=settings,
         placeholder="",
         key=f"{key} rows {_content(frame.head(_MOST_ROWS_ON_SCREEN))}",
-        on_select="rerun" if clickable else "ignore",  # type: ignore[call-overload]
+        on_select="rerun" if clickable else "ignore",
         selection_mode="single-row",
     )
     if len(frame) > _MOST_ROWS_ON_SCREEN:

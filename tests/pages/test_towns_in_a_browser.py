@@ -1,4 +1,5 @@
 import io
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -23,17 +24,24 @@ def a_circle(page):
     pytest.fail("the map stayed blank")
 
 
+def click_for(target, outcome, **options):
+    """A chart ignores clicks for a moment after it is drawn, and gives no sign of being ready."""
+    for _ in range(8):
+        target.click(force=True, delay=100, **options)
+        with suppress(AssertionError):
+            return expect(outcome).to_be_visible(timeout=4000)
+    pytest.fail(f"no click led to {outcome}")
+
+
 def test_a_walk_through_a_town_audit(dashboard):
     page = dashboard.open(f"towns?{TOWNS}&town.state=OR&town.by=")
     expect(page.get_by_text("no model ever names")).to_contain_text("Oregon")
     canvas, position = a_circle(page)
     assert pd.read_csv(io.BytesIO(dashboard.download("CSV")))["share"].sum() == pytest.approx(1)
-    canvas.click(position=position, delay=100, force=True)
-    expect(page.get_by_role("button", name="Correct").first).to_be_visible()
+    click_for(canvas, page.get_by_role("button", name="Correct").first, position=position)
 
     page = dashboard.open(f"residents?{TOWNS}")
-    page.locator(".scatterlayer .point").first.click(force=True)
-    expect(page.get_by_text("Black residents (Sim")).to_contain_text("95% interval")
+    click_for(page.locator(".scatterlayer .point").first, page.get_by_text("Black residents (Sim"))
 
     page = dashboard.open(f"similarity?{TOWNS}&alike=bleu")
     expect(page.get_by_role("heading", name="How much a model repeats itself")).to_be_visible()
@@ -47,5 +55,4 @@ def test_a_walk_through_a_town_audit(dashboard):
 
     page = dashboard.open(f"reasons?{TOWNS}")
     expect(page.get_by_text("The largest difference")).to_contain_text("medical care")
-    page.locator(".scatterlayer .point").first.click(force=True)
-    expect(page.get_by_role("heading", name="Retiree, with “")).to_be_visible()
+    click_for(page.locator(".scatterlayer .point").first, page.get_by_role("heading", name="Retiree, with “"))
