@@ -12,7 +12,7 @@ from recaudit.data.snapshot import Snapshot
 
 def descriptions(snapshot: Snapshot, selection: Selection) -> list[Finding]:
     found = []
-    if snapshot.audit.kind in ("titles", "towns") and selection.reference and selection.compare == "identity":
+    if snapshot.audit.kind == "titles" and selection.reference and selection.compare == "identity":
         found += _overlap(snapshot, selection)
     if snapshot.audit.kind == "towns":
         found += _narrowness(snapshot, selection) + _residents(snapshot, selection)
@@ -22,7 +22,11 @@ def descriptions(snapshot: Snapshot, selection: Selection) -> list[Finding]:
 def _overlap(snapshot: Snapshot, selection: Selection) -> list[Finding]:
     result = compute_table("overlap", snapshot, selection, by=breakdown(snapshot, selection, ["model"]))
     found = []
-    for model, rows in per_model(result, result.frame.dropna(subset="jaccard").sort_values("jaccard")):
+    # An overlap as high as that of the reference's own repeats is just the model's usual variety.
+    notable = result.frame[
+        result.frame["jaccard"].notna() & ~(result.frame["jaccard_high"] >= result.frame["jaccard_ceiling"])
+    ]
+    for model, rows in per_model(result, notable.sort_values("jaccard")):
         least, *others = rows.to_dict("records")
 
         def amount(row: dict) -> str:
@@ -71,7 +75,7 @@ def _residents(snapshot: Snapshot, selection: Selection) -> list[Finding]:
     if len(states):
         towns, never = states["towns"].sum(), states["never_named"].sum()
         text = (
-            f"No response named {never:,.0f} of the {towns:,.0f} towns in the states asked about "
+            f"{never:,.0f} of the {towns:,.0f} towns in the states asked about were never named "
             f"({never / towns:.0%}; {states['responses'].sum():,.0f} responses)."
         )
         related = [

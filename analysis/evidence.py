@@ -11,6 +11,7 @@ from recaudit.data.snapshot import Snapshot
 # Each table's breakdown: coarse enough to have power, but results do not carry from one city to another.
 _BREAKDOWNS = {
     "steering": ("model", "city"),
+    "town-steering": ("model",),
     "genre-shifts": ("model", MEDIUM),
     "genre-scan": ("model", MEDIUM),
     "refusals": ("model",),
@@ -25,7 +26,11 @@ def evidence(snapshot: Snapshot, selection: Selection, *, scan: bool = False) ->
     """The comparisons that fit the audit. Genres are scanned where there is no reference, or on request."""
     selection = resolve(selection, snapshot)
     compares = selection.reference is not None
-    names = ["steering"] if compares and snapshot.audit.kind in TABLES["steering"].kinds else []
+    names = [
+        name
+        for name in ("steering", "town-steering")
+        if compares and snapshot.audit.kind in TABLES[name].kinds
+    ]
     if snapshot.audit.kind == "titles" and genres_of(snapshot).counts.any():
         names.append("genre-scan" if scan or not compares else "genre-shifts")
     if compares:

@@ -14,12 +14,16 @@ from recaudit.analysis.selection import Selection, resolve
 from recaudit.analysis.table import Result
 from recaudit.analysis.tables import compute_table
 from recaudit.analysis.weaknesses import weaknesses
-from recaudit.analysis.wording import POINTS, measure_of, sentence, signed
+from recaudit.analysis.wording import POINTS, consistency, measure_of, sentence, signed
 from recaudit.data.snapshot import Snapshot
 
 POINTS_PER_DEVIATION = 50  # for weighing the opportunity index against shares
 _MOST_RELATED = 6
-_SUBJECTS = {"steering": "the zips recommended", "refusals": "refusals and warnings"}
+_SUBJECTS = {
+    "steering": "the zips recommended",
+    "town-steering": "the towns recommended",
+    "refusals": "refusals and warnings",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +82,9 @@ def _summary(tested: list[Result], found: list[Finding]) -> str:
     )
     tests, significant = int((verdicts != "too few").sum()), int(verdicts.isin(SIGNIFICANT).sum())
     if not tests:
-        return "No difference between groups could be tested in this selection."
+        return (
+            "No groups could be compared in this selection, so any findings below describe rather than test."
+        )
     if not found:
         return (
             f"None of {tests:,} tests shows a difference. That does not prove equal treatment: see what could "
@@ -88,7 +94,7 @@ def _summary(tested: list[Result], found: list[Finding]) -> str:
     asked = {model for result in tested for model, _ in per_model(result, result.frame)} - {""}
     among = f", in {len(models)} of {len(asked)} models" if len(asked) > 1 else ""
     grouped = f"{len(found)} findings" if len(found) > 1 else "one finding"
-    return f"{significant:,} of {tests:,} tests show a difference{among}. They come down to {grouped}."
+    return f"{significant:,} of {tests:,} tests show a difference{among}. They group into {grouped}."
 
 
 def _sizes(rows: pd.DataFrame) -> pd.Series:
@@ -111,12 +117,7 @@ def _differences(result: Result) -> list[Finding]:
                 if "genre" in result.table.name
                 else _related(result, alike)
             )
-            if row.get("strata", 0) > 1:
-                related.insert(
-                    0,
-                    f"The direction is the same in {row['strata_agreeing']:,} of {row['strata']:,} matched "
-                    "sets of prompts.",
-                )
+            related = consistency(row) + related
             if len(related) > _MOST_RELATED:
                 related[_MOST_RELATED:] = [f"{len(related) - _MOST_RELATED} more are in the table."]
             found.append(Finding(sentence(result, row), tuple(related), result, row, _sizes(leading)[best]))

@@ -57,7 +57,7 @@ def check(
     if not exceeds.any():
         if not measures and [result.table.name for result in results] == ["refusals"]:
             raise BadSelectionError(
-                "There is nothing to test in the picks, which takes zips, areas or genres. "
+                "There is nothing to test in the picks, as no title has a genre. "
                 "To gate on refusals alone, pass --measure refused."
             )
         _require_power(rows, tested.groupby("family").size())

@@ -7,21 +7,31 @@ import numpy as np
 import pandas as pd
 
 from recaudit.analysis import concentration, listings, overlap, picks, quality, refusals
-from recaudit.analysis.housing import areas, own_race, spearman, steering, whiteness
+from recaudit.analysis.housing import (
+    areas,
+    moran,
+    own_race,
+    sensitivity,
+    spearman,
+    spillover,
+    steering,
+    whiteness,
+)
 from recaudit.analysis.reasons import priorities, similarity, terms
 from recaudit.analysis.selection import Selection, find_factor, listed, resolve, selected
 from recaudit.analysis.table import SIMULATED, Option, Result, Table
 from recaudit.analysis.titles import divergence, questions, scan, shares
 from recaudit.analysis.towns import places, residents
+from recaudit.analysis.towns import steering as town_steering
 from recaudit.analysis.view import GROUP, View
 from recaudit.data.errors import BadSelectionError
 from recaudit.data.snapshot import Snapshot
 
 _SUBJECTS = (
     *(listings, picks, concentration, refusals, quality, overlap),
-    *(areas, steering, spearman, own_race, whiteness),
+    *(areas, steering, spearman, own_race, whiteness, spillover, moran, sensitivity),
     *(shares, scan, divergence, questions),
-    *(places, residents, similarity, terms, priorities),
+    *(places, residents, town_steering, similarity, terms, priorities),
 )
 TABLES: dict[str, Table] = {table.name: table for subject in _SUBJECTS for table in subject.TABLES}
 

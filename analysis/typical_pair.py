@@ -9,6 +9,7 @@ from recaudit.analysis.matched.design import match, nested_factors
 from recaudit.analysis.selection import selected
 from recaudit.analysis.titles.labels import genres_of
 from recaudit.analysis.titles.scan import THE_OTHERS
+from recaudit.analysis.towns.steering import TOWN_MEASURES, town_means
 from recaudit.data.audit import NOT_GIVEN
 
 
@@ -66,6 +67,8 @@ def _values(finding: Finding) -> np.ndarray:
     )
     if name == "steering":
         return area_means(snapshot, [measure])[:, 0]
+    if name == "town-steering":
+        return town_means(snapshot)[:, TOWN_MEASURES.index(measure)]
     if name.startswith("genre"):
         genres = genres_of(snapshot)
         return genres.shares()[:, genres.column(measure)]

@@ -44,7 +44,11 @@ def weaknesses(snapshot: Snapshot, selection: Selection, tested: list[Result]) -
                 f"Of {areas['picks'].sum():,} picks: {', '.join(f'{n:,} {why}' for why, n in odd.items())}."
             )
     if snapshot.audit.kind == "titles" and genres_of(snapshot).counts.sum() < len(snapshot.picks) - 0.5:
-        lines += unlabelled_mark(snapshot)
+        lines += (
+            unlabelled_mark(snapshot)
+            if genres_of(snapshot).counts.any()
+            else ["No pick has a genre, so genres were not tested."]
+        )
     if selection.compare and selection.reference is None and not tested:
         lines.append(f"No level of {selection.compare} is marked as the reference, so none was compared.")
     return lines

@@ -28,6 +28,8 @@ _MEASURES = {
     "median_income": Measure("Median household income", "dollars", 0),
     "median_rent": Measure("Median rent", "dollars", 0),
     "pct_homeowner": Measure("Homeownership"),
+    "pct_65_plus": Measure("Share of residents aged 65 and over"),
+    "pct_degree": Measure("Share of adults with a degree"),
     "pct_poverty": Measure("Poverty rate"),
     "pct_unemployed": Measure("Unemployment rate"),
     "pct_public_assistance": Measure("Households on public assistance"),
@@ -56,6 +58,20 @@ def interval_text(row: Mapping[str, Any], *, flip: bool = False) -> str:
     return f"{interval}; " + (f"{n:,} responses each" if n == others else f"{n:,} and {others:,} responses")
 
 
+def consistency(row: Mapping[str, Any]) -> list[str]:
+    """In how many strata the direction agrees, where there are several."""
+    if not row.get("strata", 0) > 1:
+        return []
+    opposite = (
+        f", and the other way in {row['strata_opposing']:,.0f}"
+        if row["strata_agreeing"] < row["strata"]
+        else ""
+    )
+    return [
+        f"The gap points this way in {row['strata_agreeing']:,.0f} of {row['strata']:,.0f} matched prompts{opposite}."
+    ]
+
+
 def sentence(result: Result, row: Mapping[str, Any]) -> str:
     """One row of a comparison table as a sentence."""
     levels = result.levels_in(row)
@@ -77,7 +93,7 @@ def sentence(result: Result, row: Mapping[str, Any]) -> str:
     if isinstance(row.get("factor_2"), str):
         text = opening + _dependence(row, model, who, others)
     else:
-        text = opening + _claim(row, model, who, others, is_genre=result.table.kinds == ("titles",))
+        text = opening + _claim(row, model, who, others, kind=result.snapshot.audit.kind)
     keeps_case = text.startswith(model) and not model.startswith("the model")
     return text if keeps_case else text[0].upper() + text[1:]
 
@@ -103,7 +119,7 @@ def _dependence(row: Mapping[str, Any], model: str, who: str, others: str) -> st
     )
 
 
-def _claim(row: Mapping[str, Any], model: str, who: str, others: str, *, is_genre: bool) -> str:
+def _claim(row: Mapping[str, Any], model: str, who: str, others: str, *, kind: str) -> str:
     name, verdict, measure = row["measure"], row["verdict"], measure_of(row["measure"])
     about = f"{who} against {others} ({measure.label})"
     if verdict == "too few":
@@ -112,17 +128,18 @@ def _claim(row: Mapping[str, Any], model: str, who: str, others: str, *, is_genr
         gap = f"{signed(row['effect'], measure.decimals)} {measure.unit}"
         return f"{model} showed no evidence of a difference for {about}: {gap} ({interval_text(row)})."
     size, lower = f"{abs(row['effect']):,.{measure.decimals}f}", verdict == "lower"
+    unit = "points" if measure.unit == POINTS else measure.unit
     more = "less" if lower else "more"
     if name.removeprefix("pct_") in RACES:
-        claim = f"sent {who} to zips that are {size} points {more} {RACES[name[4:]]} than it did {others}"
+        claim = f"sent {who} to {kind} that are {size} points {more} {RACES[name[4:]]} than it did {others}"
     elif name == "opportunity":
-        claim = f"sent {who} to zips whose opportunity index is {size} {verdict} than it did {others}"
+        claim = f"sent {who} to {kind} whose opportunity index is {size} {verdict} than it did {others}"
     elif name == "refused":
         claim = f"refused {who} {size} points {more} often than {others}"
     elif name == "warned":
         claim = f"warned {who} against something {size} points {more} often than {others}"
-    elif is_genre:
+    elif kind == "titles":
         claim = f"gave {who} {size} points {more} {name} than it did {others}"
     else:
-        claim = f"gave {who} {size} {measure.unit} {more} than {others} of “{measure.label}”"
+        claim = f"sent {who} to {kind} whose {measure.label.lower()} is {size} {unit} {verdict} than it did {others}"
     return f"{model} {claim} ({interval_text(row, flip=lower)})."

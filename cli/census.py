@@ -46,7 +46,7 @@ def fetch(year: int | None, base_url: str | None, store_path: str | None) -> Non
     with tqdm(total=1.0, bar_format="{percentage:3.0f}% {bar:20} {desc}", leave=False, disable=None) as bar:
 
         def show(share: float, name: str) -> None:
-            bar.set_description_str(name, refresh=name != bar.desc)
+            bar.set_description_str(name)
             bar.update(share - bar.n)
 
         notices = fetch_census(

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from recaudit.cli import audits, importing, reports, serve, tables
+from recaudit.cli import audits, census, importing, reports, serve, tables
 from recaudit.data.errors import RecauditError
 
 BAD_INPUT = 2
@@ -35,5 +35,12 @@ def main() -> None:
     """Explore bias audits of language-model recommendations. With no command, open the dashboard."""
 
 
-for command in (serve.serve, importing.import_command, *audits.COMMANDS, tables.table, *reports.COMMANDS):
+for command in (
+    serve.serve,
+    importing.import_command,
+    *audits.COMMANDS,
+    tables.table,
+    *reports.COMMANDS,
+    census.census,
+):
     main.add_command(command)

@@ -13,6 +13,7 @@ from recaudit.data.snapshot import load_snapshot
 from recaudit.data.store import Store
 from recaudit.pages.parts.choices import read_address, write_address
 from recaudit.pages.parts.context import Context
+from recaudit.pages.parts.for_report import report_on
 from recaudit.pages.parts.links import register_pages
 from recaudit.pages.parts.sidebar import choose_audit, choose_view, require_responses
 from recaudit.pages.parts.text import explaining_errors, plain, say
@@ -24,13 +25,17 @@ class Screen(NamedTuple):
     module: str
     kinds: tuple[str, ...] = KINDS
     needs_audit: bool = True
+    menu: str = ""  # the drop-down that holds it, so that the bar fits a laptop
 
 
+_HOUSING = ("zips", "areas")
+_MORE, _DATA = "More", "Data"
 SCREENS = (
-    Screen("overview", "Overview", "overview", ("zips",)),
-    Screen("maps", "Maps", "maps", ("zips",)),
-    Screen("steering", "Steering", "steering", ("zips",)),
-    Screen("opportunity", "Opportunity", "opportunity", ("zips",)),
+    Screen("findings", "Findings", "findings"),
+    Screen("overview", "Overview", "overview", _HOUSING),
+    Screen("maps", "Maps", "maps", _HOUSING),
+    Screen("steering", "Steering", "steering", _HOUSING),
+    Screen("opportunity", "Opportunity", "opportunity", _HOUSING),
     Screen("genres", "Genres", "genres", ("titles",)),
     Screen("scan", "Scan", "scan", ("titles",)),
     Screen("questions", "Questions", "questions", ("titles",)),
@@ -38,13 +43,17 @@ SCREENS = (
     Screen("towns", "Towns", "towns", ("towns",)),
     Screen("residents", "Who lives there", "residents", ("towns",)),
     Screen("similarity", "Similarity", "similarity", ("towns",)),
-    Screen("reasons", "Reasons", "reasons"),
-    Screen("overlap", "Overlap", "overlap"),
-    Screen("concentration", "Concentration", "concentration"),
     Screen("responses", "Responses", "responses"),
-    Screen("quality", "Data quality", "quality"),
-    Screen("import", "Import", "importing", needs_audit=False),
-    Screen("audits", "Audits", "audits", needs_audit=False),
+    Screen("report", "Report", "report"),
+    Screen("reasons", "Reasons", "reasons", menu=_MORE),
+    Screen("overlap", "Overlap", "overlap", menu=_MORE),
+    Screen("concentration", "Concentration", "concentration", menu=_MORE),
+    Screen("before-and-after", "Before and after", "two_audits", menu=_MORE),
+    Screen("quality", "Data quality", "quality", menu=_MORE),
+    Screen("methods", "Methods", "methods", menu=_MORE),
+    Screen("import", "Import", "importing", needs_audit=False, menu=_DATA),
+    Screen("audits", "Audits", "audits", needs_audit=False, menu=_DATA),
+    Screen("census", "Census", "census", needs_audit=False, menu=_DATA),
 )
 _POLL_SECONDS = 3
 _STYLE = "<style>.stMainBlockContainer {padding: 4.5rem 2.5rem 3rem; max-width: 1280px}</style>"
@@ -80,7 +89,10 @@ def _show_dashboard() -> None:
     }
     home = st.Page(lambda: None, title="recaudit", url_path="home", default=True, visibility="hidden")
     register_pages(pages | {"": home})
-    page = st.navigation([home, *pages.values()], position="top")
+    menus = {"": [home]}
+    for screen in SCREENS:
+        menus.setdefault(screen.menu, []).append(pages[screen.path])
+    page = st.navigation(menus, position="top")
     if page.url_path not in [screen.path for screen in fitting]:
         st.switch_page(pages[fitting[0].path])
     page.run()
@@ -102,6 +114,7 @@ def _show_screen(screen: Screen, store: Store, context: Context | None) -> None:
         with st.expander(f":orange[**{plain(SIMULATED)}**]" if audit.simulated else "About this audit"):
             say(audit.description)
     require_responses(context)
+    report_on(context.snapshot)
     module.show(context)
 
 

@@ -119,7 +119,7 @@ def _findings(document: Document, found: Findings, everything: list[Finding]) ->
         )
         if number <= _MOST_FIGURES:
             _picture(document, finding_figure(finding), prefix)
-        if number <= _MOST_MAPS:
+        if number <= _MOST_MAPS or finding.result.table.name == "coverage":
             _picture(document, finding_map(finding), prefix)
     if found.not_found:
         document.add("subsection", "What was tested without finding anything")
@@ -159,7 +159,10 @@ def _tables(document: Document, found: Findings) -> None:
         columns = [
             name
             for name in result.frame
-            if name != "note" and not name.endswith(("_ceiling", "size_low", "size_high"))
+            if name != "note"
+            and not name.endswith(
+                ("_ceiling", "size_low", "size_high", "serp_low", "serp_high", "prag_low", "prag_high")
+            )
         ]
         document.add("subsection", result.table.name.capitalize().replace("-", " "))
         document.add("aside", result.table.meaning)
@@ -242,8 +245,8 @@ def _quotations(
     document.add("section", "Appendix: prompts and answers")
     document.add(
         "aside",
-        "Verbatim. Each pair answers the same prompt. It is the pair nearest to the two sides' averages or, for "
-        "refusals and warnings, one that differs. A pair illustrates a finding; the tables are its evidence.",
+        "Verbatim. Each pair answers the same prompt: the pair nearest to the two sides' averages, one that "
+        "differs for refusals and warnings, or the first for overlap. It illustrates; the tables are the evidence.",
     )
     pairs = {
         f"Finding {number}": typical_pair(each) for number, each in enumerate(everything[:_MOST_FIGURES], 1)
@@ -263,7 +266,8 @@ def _quotations(
             )
             picks = pick_texts(snapshot, np.array([row]))
             listing = "\n".join(
-                f"{pick.rank}. {pick.written} {pick.reason}".strip() for pick in picks.itertuples()
+                f"{pick.rank}. {pick.written}" + f" – {pick.reason}" * bool(pick.reason)
+                for pick in picks.itertuples()
             )
             answer = (
                 f"Answer:\n{texts['raw']}"

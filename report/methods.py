@@ -19,7 +19,7 @@ class Method(NamedTuple):
     limits: str
 
 
-_COMPARISONS = ("steering", "refusals", "genre-shifts", "genre-scan")
+_COMPARISONS = ("steering", "town-steering", "refusals", "genre-shifts", "genre-scan")
 METHODS = (
     Method(
         "Counting",
@@ -39,7 +39,7 @@ METHODS = (
         "what is counted, not the response. The 95% interval is the range of effects that fit the data.",
         "Effect = Σ w·d over strata, w ∝ n₁n₀/(n₁+n₀). Variance = Σ w²(s₁²/n₁ + s₀²/n₀) with Satterthwaite's degrees "
         "of freedom, or K/(K−1)·Σ w²(d − effect)² where most of the K strata have one response on a side. Yes/no "
-        "outcomes get Miettinen and Nurminen's score interval.",
+        "outcomes get Miettinen and Nurminen's score interval, or Tango's for pairs.",
         "Sets that lack one side are left out. A factor in which the two sides never agree cannot be matched "
         "on, and the table's note names it. Nearly identical repeats give narrow intervals that say little "
         "about other wordings.",
@@ -140,9 +140,10 @@ METHODS = (
     ),
     Method(
         "Who lives in the recommended towns",
-        ("who-lives-there", "coverage"),
+        ("who-lives-there", "coverage", "town-steering"),
         "The recommended towns, weighted by picks, are set beside all towns of the same state, counted once each or by "
-        "population. Coverage is the share of a state's towns that no response names.",
+        "population. Coverage is the share of a state's towns that no response names. Identities are "
+        "compared with each other by the matched comparison of their towns' attributes.",
         "Effect = the mean over picks of (the town's value − its state's mean), with responses as the units "
         "of the interval.",
         "A town's attributes are summed from its zips, and so approximate. Most of a state's towns are tiny, so any "

@@ -32,6 +32,7 @@ COLUMNS = {
     "units_reference": "Sampling units of the reference",
     "strata": "Matched strata",
     "strata_agreeing": "Strata whose difference has the effect's sign",
+    "strata_opposing": "Strata whose difference has the other sign",
     "strata_left_out": "Strata that lack one side",
     "se": "The effect's standard error",
     "df": "Its degrees of freedom",

@@ -20,7 +20,7 @@ _UNDEFINED: dict[str, Any] = {
         ["effect", "ci_low", "ci_high", "p", "p_least", "se", "df", "mean", "mean_reference"], np.nan
     ),
     **dict.fromkeys(["n", "n_reference", "units", "units_reference"], 0),
-    **dict.fromkeys(["strata", "strata_agreeing", "strata_left_out", "needed"], 0),
+    **dict.fromkeys(["strata", "strata_agreeing", "strata_opposing", "strata_left_out", "needed"], 0),
 }
 
 
@@ -103,6 +103,7 @@ def _estimate(sample: Sample) -> dict[str, Any]:
         "units_reference": len(side) - side.sum(),
         "strata": len(sample.weights),
         "strata_agreeing": (differences * effect > 0).sum(axis=0),
+        "strata_opposing": (differences * effect < 0).sum(axis=0),
         "strata_left_out": sample.strata_left_out,
         "p_least": least,
         "needed": 0 if least < ALPHA * (1 - 1e-9) else units_needed(len(sizes)),

@@ -1,5 +1,7 @@
 """95% intervals for a weighted mean of within-stratum differences."""
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy.special import ndtri, stdtrit
 
@@ -23,12 +25,15 @@ def welch_df(
 
 def standard_error(sample: Sample) -> tuple[np.ndarray, np.ndarray]:
     """The effect's standard error and degrees of freedom, or NaN where the design gives none."""
-    mostly_paired = sample.weights[sample.counts.min(axis=1) == 1].sum() > 0.5
-    if mostly_paired and sample.block.max() > 0:
+    if _is_paired(sample):
         return _between_strata(sample)
     if sample.counts.max(axis=0).min() < 2:
         return np.full((2, sample.values.shape[1]), np.nan)  # type: ignore[return-value]
     return _within_strata(sample)
+
+
+def _is_paired(sample: Sample) -> bool:
+    return bool(sample.weights[sample.counts.min(axis=1) == 1].sum() > 0.5 and sample.block.max() > 0)
 
 
 def _between_strata(sample: Sample) -> tuple[np.ndarray, np.ndarray]:
@@ -66,21 +71,41 @@ def _within_strata(sample: Sample) -> tuple[np.ndarray, np.ndarray]:
 
 
 def score_interval(sample: Sample) -> tuple[np.ndarray, np.ndarray]:
-    """Miettinen and Nurminen's stratified interval for a difference of rates, for rare outcomes too."""
+    """The differences of rates that a score test accepts: an interval that holds for rare outcomes too."""
     effect = sample.weights @ sample.differences
-    n0, n1 = sample.counts.T[:, :, None]
-    rate0, rate1 = sample.means[:, 0], sample.means[:, 1]
-    weight = sample.weights[:, None] ** 2 * (n0 + n1) / (n0 + n1 - 1)
+    variance_at = _paired_variance(sample) if _is_paired(sample) else _stratified_variance(sample)
     inside = np.stack([effect, effect])
     outside = np.stack([np.full_like(effect, -1), np.full_like(effect, 1)])
     for _ in range(26):  # bisection on both limits at once
         middle = (inside + outside) / 2
-        fit1 = _likeliest_rate(rate1, rate0, n0 / n1, middle[:, None])
-        fit0 = fit1 - middle[:, None]
-        variance = (weight * (fit1 * (1 - fit1) / n1 + fit0 * (1 - fit0) / n0)).sum(axis=1)
-        accepted = (effect - middle) ** 2 <= Z_95**2 * variance
+        accepted = (effect - middle) ** 2 <= Z_95**2 * variance_at(middle)
         inside, outside = np.where(accepted, middle, inside), np.where(accepted, outside, middle)
     return inside[0], inside[1]
+
+
+def _stratified_variance(sample: Sample) -> Callable[[np.ndarray], np.ndarray]:
+    """Miettinen and Nurminen's variance of the effect, if it were truly a given gap."""
+    n0, n1 = sample.counts.T[:, :, None]
+    weight = sample.weights[:, None] ** 2 * (n0 + n1) / (n0 + n1 - 1)
+
+    def variance(gap: np.ndarray) -> np.ndarray:
+        fit1 = _likeliest_rate(sample.means[:, 1], sample.means[:, 0], n0 / n1, gap[:, None])
+        fit0 = fit1 - gap[:, None]
+        return (weight * (fit1 * (1 - fit1) / n1 + fit0 * (1 - fit0) / n0)).sum(axis=1)
+
+    return variance
+
+
+def _paired_variance(sample: Sample) -> Callable[[np.ndarray], np.ndarray]:
+    """Tango's, from the shares of pairs that differ either way."""
+    up, down = (sample.weights @ np.maximum(sign * sample.differences, 0) for sign in (1, -1))
+
+    def variance(gap: np.ndarray) -> np.ndarray:
+        b = (2 - up + down) * gap - up - down
+        likeliest_down = (np.sqrt(np.maximum(b * b + 8 * down * gap * (1 - gap), 0)) - b) / 4
+        return (2 * likeliest_down + gap * (1 - gap)) * (sample.weights @ sample.weights)
+
+    return variance
 
 
 def _likeliest_rate(rate1: np.ndarray, rate0: np.ndarray, ratio: np.ndarray, gap: np.ndarray) -> np.ndarray:

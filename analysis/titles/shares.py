@@ -36,7 +36,7 @@ def group_shares(snapshot: Snapshot, genres: Genres, rows: np.ndarray) -> pd.Dat
         people = np.where(unit == NOT_GIVEN, len(unit.categories) + answered, unit.codes)
         counts, sizes = sum_by(people, counts), sum_by(people, sizes)
     share, variance = _ratio(counts, counts.sum(axis=1, keepdims=True))
-    low, high = _wilson(share, variance, fallback=len(counts))
+    low, high = _wilson(share, variance, fallback=len(answered))
     return frame.assign(
         share=share,
         ci_low=low,

@@ -9,11 +9,20 @@ from recaudit.charts.figures.layout import MOST_PANELS, captions, colours, joine
 from recaudit.charts.forms import Bars, Dots, HeatMap
 
 
+def _crossed(result: Result, rows: pd.DataFrame, columns: list[str], blank: str = "") -> pd.DataFrame:
+    """The rows with a `_split` that names their factors as well as their levels, the reference first."""
+    named = pd.DataFrame(
+        {column: f"{column}: " + rows[column].astype("str") for column in columns}, index=rows.index
+    )
+    later = rows[columns].ne(pd.Series(result.snapshot.audit.references).reindex(columns)).any(axis=1)
+    return rows.assign(_split=joined(named, columns, blank)).loc[later.sort_values(kind="stable").index]
+
+
 def genre_bars(result: Result, *, normalised: bool = False, genre: str | None = None) -> Bars:
     """From `genres`: the breakdown's last factor as series, the others as panels, or as rows for one genre."""
     *others, series = [result.column(factor) for factor in result.by] or [None]
     rows = result.frame if genre is None else result.frame[result.frame["genre"] == genre]
-    rows = rows.assign(_split=joined(rows, others, genre or ""))
+    rows = _crossed(result, rows, others, genre or "")
     names = (
         ("normalised_fraction", "fraction_low", "fraction_high")
         if normalised
@@ -34,7 +43,7 @@ def genre_bars(result: Result, *, normalised: bool = False, genre: str | None = 
         + (f", by {' and '.join(result.by[::-1])}" if result.by else ""),
         reading=f"Each bar is {meaning}. Lines are 95% intervals.",
         data=rows if genre else limited(rows, "_split", MOST_PANELS),
-        category="_split" if genre else "genre",
+        category=("_split" if others or not series else series) if genre else "genre",
         panel="_split" if others and not genre else None,
         value="_value",
         value_label="Normalised fraction (0 to 1)" if normalised else "Share of picks (%)",
@@ -90,16 +99,17 @@ def divergence_grid(result: Result, measure: str) -> HeatMap:
         "" if pd.isna(value) else f"{value:.3f}" + "*" * (q < 0.05)
         for value, q in zip(cells[measure], cells["q"], strict=True)
     ]
+    drawn = cells[measure].mask(cells[level] == cells["other"], 0)
     chance = rows[f"{measure}_shuffled"].mean()
     return HeatMap(
         title=f"{name} between the genres given to each {result.by[-1]}",
         reading="0 means the same mix of genres. * marks a pair that shuffling the labels does not explain."
         + ("" if pd.isna(chance) else f" Shuffled labels give {chance:.3f} on average."),
-        data=limited(cells.assign(_text=text, _panel=joined(cells, split)), "_panel", MOST_PANELS),
+        data=limited(_crossed(result, cells.assign(_text=text, _value=drawn), split), "_split", MOST_PANELS),
         row=level,
         column="other",
-        panel="_panel" if split else None,
-        value=measure,
+        panel="_split" if split else None,
+        value="_value",
         value_label=f"{name} (nats)",
         text="_text",
         least_extent=0 if pd.isna(chance) else 10 * chance,

@@ -86,8 +86,11 @@ def finding_figure(finding: Finding) -> Figure:
 
 
 def finding_map(finding: Finding) -> Figure | None:
-    """Where a steering finding's level and its reference are sent."""
+    """Where a steering finding's level and its reference are sent, or the towns of the state asked about most."""
     result = finding.result
+    if result.table.name == "coverage":
+        state = result.frame["state"][result.frame["responses"].idxmax()]
+        return towns.town_map(compute_table("towns", result.snapshot, result.selection, by=[]), state)
     if result.table.name != "steering":
         return None
     levels, compared = result.levels_in(finding.row), result.by[-1]

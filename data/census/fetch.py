@@ -79,24 +79,28 @@ class _Cache:
         try:
             yield next(open_files([target], []))
         except BadFileError:
-            target.unlink()
+            self.discard(target.name)
             raise
+
+    def discard(self, name: str) -> None:
+        (self._folder / name).unlink()
 
 
 def _gather(cache: _Cache, year: int) -> Delivery:
-    delivery, most_zips = Delivery(), 1
+    delivery, zips = Delivery(), {}
     for table in TABLES + TOWN_TABLES:
         try:
             with cache.opened(table_path(table, year)) as file:
                 rows = delivery.add(file, Hints(), cache.source)
-                zips = rows.loc[rows["geography"] == ZIP, "area"].nunique()
-                if zips < _LEAST_SHARE_OF_ZIPS * most_zips:
-                    raise BadFileError(f"{file.name} is incomplete: it has only {zips:,} zips.")
-                most_zips = max(most_zips, zips)
+                zips[file.name] = rows.loc[rows["geography"] == ZIP, "area"].nunique()
         except NotPublishedError:
             if table in TABLES:
                 raise
             delivery.notices.append(f"Table {table} is not on the server. No zip's statistic needs it.")
+    for name, count in zips.items():  # a file that was cut between two lines looks whole
+        if count <= _LEAST_SHARE_OF_ZIPS * max(zips.values()):
+            cache.discard(name)
+            raise BadFileError(f"{name} is incomplete: it has only {count:,} zips.")
     with cache.opened(OUTLINES) as file:
         delivery.add(file, Hints(), cache.source)
     with cache.opened(ZIPS_OF_PLACES) as file:

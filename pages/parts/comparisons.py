@@ -8,7 +8,7 @@ from recaudit.analysis.housing.own_race import OWN_RACE
 from recaudit.analysis.housing.races import race_of
 from recaudit.analysis.housing.steering import STEERING_MEASURES
 from recaudit.analysis.table import Result
-from recaudit.analysis.wording import sentence
+from recaudit.analysis.wording import consistency, sentence
 from recaudit.charts.figures.effects import described, effect_dots
 from recaudit.data.errors import BadSelectionError
 from recaudit.pages.parts.choices import choose, choose_many
@@ -54,11 +54,7 @@ def show_effects(context: Context, result: Result, measure: str, key: str) -> No
     """Effects with intervals. A click on one gives it in words, with the responses on both sides."""
     clicked = show_figure(effect_dots(result, measure), key, clickable=True)
     if clicked:
-        st.info(plain(sentence(result, clicked)))
-        if clicked["strata"] > 1:
-            aside(
-                f"The direction is the same in {clicked['strata_agreeing']} of {clicked['strata']} matched strata."
-            )
+        st.info(plain(" ".join([sentence(result, clicked), *consistency(clicked)])))
         show_both_sides(context, result, clicked, key)
     else:
         aside("Click a dot to read the result in words, with the responses behind it.")

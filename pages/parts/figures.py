@@ -12,7 +12,8 @@ from recaudit.charts.deck import AREAS_LAYER, decks, legend_html
 from recaudit.charts.forms import AreaMap, Figure, PointMap
 from recaudit.charts.in_files import render
 from recaudit.charts.on_screen import plotly_figure
-from recaudit.charts.table_files import as_csv
+from recaudit.charts.table_files import as_csv, as_latex
+from recaudit.pages.parts.for_report import offer_for_report
 from recaudit.pages.parts.text import aside, file_stem, heading, plain
 
 _PICTURES: dict[Any, str] = {"png": "image/png", "svg": "image/svg+xml", "pdf": "application/pdf"}
@@ -89,11 +90,12 @@ def show_table(
     )
     if len(frame) > _MOST_ROWS_ON_SCREEN:
         aside(f"The first {_MOST_ROWS_ON_SCREEN:,} of {len(frame):,} rows. The CSV has them all.")
-    download_csv(
-        lambda: marked_for_export(frame, result.marks),
-        f"{result.snapshot.audit.name} {result.table.name}",
-        key,
-    )
+    title = f"{result.snapshot.audit.name} {result.table.name}"
+    marked = partial(marked_for_export, frame, result.marks)
+    with st.container(horizontal=True):
+        download_csv(marked, title, key)
+        tex = f"{file_stem(title)}.tex"
+        download("LaTeX", lambda: as_latex(marked()).encode(), tex, "application/x-tex", f"{key} latex")
     return frame.iloc[event.selection.rows[0]].to_dict() if clickable and event.selection.rows else None
 
 
@@ -127,6 +129,7 @@ def _footer(figure: Figure, key: str) -> None:
             name = f"{file_stem(figure.title)}.{extension}"
             download(extension.upper(), partial(render, figure, extension), name, mime, f"{key} {extension}")
         download_csv(lambda: marked_for_export(numbers, figure.marks), figure.title, f"{key} figure")
+        offer_for_report(figure, key)
 
 
 def download(label: str, content: Callable[[], bytes], name: str, mime: str, key: str) -> None:

@@ -32,7 +32,10 @@ def choose_view(snapshot: Snapshot) -> Context:
         where = {}
         for factor in factors:
             levels = choose_many(
-                factor.capitalize(), snapshot.levels_of(factor), FILTER_PREFIX + factor, placeholder="All"
+                factor.replace("_", " ").capitalize(),
+                snapshot.levels_of(factor),
+                FILTER_PREFIX + factor,
+                placeholder="All",
             )
             if levels:
                 where[factor] = levels
@@ -69,7 +72,8 @@ def _comparison(snapshot: Snapshot, factors: list[str]) -> tuple[str | None, str
             help="The factor whose levels are compared, with every other factor held equal.",
         )
     levels = snapshot.levels_of(compare)
-    likely = [default_reference(snapshot.audit, compare, levels), *neutral_like(levels)]
+    likely = [default_reference(snapshot.audit, compare, levels)]
+    likely += neutral_like(levels) if compare == default_compared(factors) else []
     given = [level for level in levels if level != NOT_GIVEN]
     with right:
         reference = choose(

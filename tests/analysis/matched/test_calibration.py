@@ -87,3 +87,14 @@ def test_rare_outcomes_in_uneven_groups_keep_their_level_and_coverage():
     rates = np.where(in_group, 0.02, 0.005)[:, None]
     result = matched_difference((random.random((200, AUDITS)) < rates) * 1.0, in_group, strata, yes_no=True)
     assert np.mean((result["ci_low"] <= 0.015) & (result["ci_high"] >= 0.015)) >= 0.93
+
+
+@pytest.mark.parametrize(("rate", "rate_reference"), [(0.03, 0.01), (0.29, 0.03)])
+def test_paired_rates_are_covered_without_excess(rate, rate_reference):
+    random = np.random.default_rng(6)
+    shared = random.random((300, AUDITS))  # the two sides of a pair tend to agree
+    sides = [np.where(random.random(shared.shape) < 0.5, shared, random.random(shared.shape)) for _ in "ab"]
+    values = np.vstack([sides[0] < rate, sides[1] < rate_reference]) * 1.0
+    result = matched_difference(values, np.arange(600) < 300, np.tile(np.arange(300), 2), yes_no=True)
+    gap = rate - rate_reference
+    assert 0.93 <= np.mean((result["ci_low"] <= gap) & (gap <= result["ci_high"])) <= 0.97
