@@ -5,6 +5,7 @@ from recaudit.data.examples import housing, titles, towns
 from recaudit.data.store import Store, find_audit, save_audit
 
 _EXAMPLES = (housing, titles, towns)
+EXAMPLE_NAMES = tuple(example.describe().name for example in _EXAMPLES)
 
 
 def install_examples(store: Store) -> list[str]:

@@ -5,6 +5,7 @@ import streamlit as st
 from recaudit.analysis.selection import Selection, emptying_filter
 from recaudit.data.audit import NOT_GIVEN, Audit, find_spelling
 from recaudit.data.errors import BadSelectionError
+from recaudit.data.examples.install import EXAMPLE_NAMES
 from recaudit.data.references import default_compared, default_reference, neutral_like
 from recaudit.data.snapshot import Snapshot
 from recaudit.pages.parts.choices import choose, choose_many, forget, recall, remember
@@ -16,7 +17,7 @@ def choose_audit(audits: list[Audit]) -> Audit:
     by_name = {audit.name: audit for audit in audits}
     asked = "".join(recall("audit")[:1])
     known = find_spelling(asked, by_name)
-    own = [audit.name for audit in audits if not audit.simulated]
+    own = [audit.name for audit in audits if audit.name not in EXAMPLE_NAMES]
     if asked and not known:
         st.warning(plain(f"There is no audit named “{asked}”, so another is shown."))
         forget(lambda key: True)
