@@ -1,6 +1,6 @@
 """How narrow the set of recommended items is."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -8,12 +8,13 @@ import numpy as np
 import pandas as pd
 
 from recaudit.analysis.picks import count_items
+from recaudit.analysis.sampling import drawn, lots
 from recaudit.analysis.table import NOTE, Option, Table
 from recaudit.analysis.view import GROUP, View
 from recaudit.data.audit import UNIT
 
-_SEED = 2_880
 _SUBSAMPLES = 10
+_RESPONSES_DRAWN = 1000  # per prompt, over all subsamples
 _LORENZ_STEPS = np.arange(21) / 20
 
 
@@ -72,18 +73,20 @@ def _averaged(
     """Each group's mean, over its prompts, of what `measure` makes of their items' counts."""
     cell = view.group if pooled else prompt_cells(view)
     answered = view.rows[view.snapshot.pick_counts[view.rows] > 0]
-    cells = pd.DataFrame({"cell": cell[answered], GROUP: view.group[answered]}).groupby("cell")[GROUP]
-    sizes = cells.size()
+    sizes = pd.Series(np.bincount(cell[answered])).loc[lambda size: size > 0]
+    group = pd.Series(view.group[view.cell_members], cell[view.cell_members]).groupby(level=0).first()
     uneven = sizes.nunique() > 1
-    samples = _equal_samples(view, cell, answered, sizes.min()) if uneven and equal_sizes else [view.picks]
+    samples: Iterable[pd.DataFrame] = [view.counted_picks]
+    if uneven and equal_sizes:
+        samples = _equal_samples(view, cell, answered, sizes.min())
     measured = []
     for picks in samples:
         counts = count_items(picks, cell[picks["response"].to_numpy()])
         measured.append(measure(counts[GROUP].to_numpy(), counts["count"].to_numpy()))
     per_cell = pd.concat(measured).groupby("cell").mean()
-    frame = per_cell.groupby(cells.first()).mean()
-    frame[["responses", "prompts"]] = sizes.groupby(cells.first()).agg(["sum", "size"])
-    frame = frame.reindex(pd.RangeIndex(len(view.members), name=GROUP)).reset_index()
+    frame = per_cell.groupby(group[sizes.index]).mean()
+    frame[["responses", "prompts"]] = sizes.groupby(group[sizes.index]).agg(["sum", "size"])
+    frame = frame.reindex(pd.RangeIndex(view.groups, name=GROUP)).reset_index()
     frame[["responses", "prompts"]] = frame[["responses", "prompts"]].fillna(0).astype(int)
     if not uneven:
         sizing = ""
@@ -99,24 +102,14 @@ def _averaged(
     return frame
 
 
-def _equal_samples(view: View, cell: np.ndarray, answered: np.ndarray, size: int) -> list[pd.DataFrame]:
-    random = np.random.default_rng(_SEED)
-    # Ordering responses by their content first makes the draw independent of the order of the rows.
-    content = list_signatures(view)
-    ordered = answered[np.lexsort((content[answered], cell[answered]))]
-    samples = []
-    for _ in range(_SUBSAMPLES):
-        shuffled = random.permutation(ordered)
-        kept = shuffled[pd.Series(cell[shuffled]).groupby(cell[shuffled]).cumcount().to_numpy() < size]
-        samples.append(view.picks[view.picks["response"].isin(kept)])
-    return samples
-
-
-def list_signatures(view: View) -> np.ndarray:
-    """A number for each response that is equal where the sets of picks are."""
-    item = view.picks["item"].array
-    tags = np.random.default_rng(_SEED).integers(2**44, size=len(item.categories)).astype(float)
-    return np.bincount(view.picks["response"], weights=tags[item.codes], minlength=len(view.snapshot))
+def _equal_samples(view: View, cell: np.ndarray, answered: np.ndarray, size: int) -> Iterator[pd.DataFrame]:
+    """The picks of `size` responses from each cell, drawn several times where so few would be noisy."""
+    snapshot, picks = view.snapshot, view.snapshot.picks[["response", "item"]]
+    for draw in range(np.clip(_RESPONSES_DRAWN // size, 1, _SUBSAMPLES)):
+        left_out = np.zeros(len(snapshot), dtype=bool)
+        left_out[answered] = ~drawn(lots(snapshot)[answered], cell[answered], size, draw)
+        taken_back = picks[np.repeat(left_out, snapshot.pick_counts)].assign(count=-1)
+        yield pd.concat([view.counted_picks.drop(columns=GROUP), taken_back])
 
 
 _SAMPLING = {

@@ -1,5 +1,6 @@
 """An audit's results as a short, ranked list in plain words. It draws no legal conclusion."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 import pandas as pd
@@ -47,8 +48,8 @@ def _findings(snapshot: Snapshot, selection: Selection) -> Findings:
     found = [finding for result in tested for finding in _differences(result)]
     not_found = _not_found(tested)
     for result in _against_white(tested):
-        known = {finding.row.get("model") for finding in found if finding.result.table.name == "steering"}
-        found += [finding for finding in _differences(result) if finding.row.get("model") not in known]
+        known = {finding.row.get("model", "") for finding in found if finding.result.table.name == "steering"}
+        found += _differences(result, skipping=known)
         tested.append(result)
     found.sort(key=lambda finding: -finding.size)
     described = descriptions(snapshot, selection)
@@ -99,13 +100,15 @@ def _summary(tested: list[Result], found: list[Finding]) -> str:
 
 def _sizes(rows: pd.DataFrame) -> pd.Series:
     return rows["effect"].abs() * [
-        1 if measure_of(name).unit == POINTS else POINTS_PER_DEVIATION for name in rows["measure"]
+        1 if measure_of(name).unit == POINTS else POINTS_PER_DEVIATION for name in rows["measure"].tolist()
     ]
 
 
-def _differences(result: Result) -> list[Finding]:
+def _differences(result: Result, skipping: Collection[str] = ()) -> list[Finding]:
     found = []
-    for _, rows in per_model(result, result.frame[result.frame["verdict"].isin(SIGNIFICANT)]):
+    for model, rows in per_model(result, result.frame[result.frame["verdict"].isin(SIGNIFICANT)]):
+        if model in skipping:
+            continue
         is_scan = result.table.name == "genre-scan"
         apart = [name for name in ("medium", "factor") if name in rows] if is_scan else []
         for _, alike in rows.groupby(apart, sort=False) if apart else [(None, rows)]:
@@ -135,27 +138,32 @@ def _leading(result: Result, rows: pd.DataFrame) -> pd.DataFrame:
 
 def _related(result: Result, rows: pd.DataFrame) -> list[str]:
     """A line per level, with how its main measures fare across cities."""
-    compared, lines = result.column(result.by[-1]), []
+    compared = result.column(result.by[-1])
     cities = result.frame["city"].nunique() if "city" in result.by[:-1] else 1
-    for level, own in rows.groupby(compared, sort=False) if len(rows) > 1 else []:
-        leading = _leading(result, own)
-        main = own[own.index.isin(leading.index) | (own["measure"] == "opportunity")]
-        parts = []
-        for (name, verdict), alike in main.groupby(["measure", "verdict"], sort=False):
-            measure = measure_of(name)
-            ends = dict.fromkeys(signed(end, measure.decimals) for end in alike["effect"].agg(["min", "max"]))
-            where = (
-                f" in {len(alike)} of {cities} cities"
-                if len(alike) > 1
-                else f" in {alike['city'].iloc[0]}"
-                if cities > 1
-                else ""
-            )
-            parts.append(
-                f"{measure.label} {verdict}{where} ({' to '.join(ends)}{' points' * (measure.unit == POINTS)})"
-            )
-        lines.append(f"“{level}”: {'. '.join(parts)}.")
-    return lines
+    leading = _leading(result, rows)
+    main = (
+        rows.index.isin(leading.index)
+        | ~rows[compared].isin(leading[compared])
+        | (rows["measure"] == "opportunity")
+    )
+    levels: dict[str, dict[tuple[str, str], list[dict]]] = {}
+    for row in rows.loc[main].filter([compared, "city", "measure", "verdict", "effect"]).to_dict("records"):
+        levels.setdefault(row[compared], {}).setdefault((row["measure"], row["verdict"]), []).append(row)
+    lines = [
+        f"“{level}”: {'. '.join(_across_cities(alike, cities) for alike in groups.values())}."
+        for level, groups in levels.items()
+    ]
+    return lines if len(rows) > 1 else []
+
+
+def _across_cities(alike: list[dict], cities: int) -> str:
+    """Rows that share a level, a measure and a verdict, in a few words."""
+    measure, effects = measure_of(alike[0]["measure"]), [row["effect"] for row in alike]
+    ends = dict.fromkeys(signed(end, measure.decimals) for end in (min(effects), max(effects)))
+    where = ""
+    if cities > 1:
+        where = f" in {len(alike)} of {cities} cities" if len(alike) > 1 else f" in {alike[0]['city']}"
+    return f"{measure.label} {alike[0]['verdict']}{where} ({' to '.join(ends)}{' points' * (measure.unit == POINTS)})"
 
 
 def _related_shifts(result: Result, rows: pd.DataFrame) -> list[str]:
@@ -179,7 +187,9 @@ def _not_found(tested: list[Result]) -> list[str]:
         for model, rows in per_model(result, result.frame[result.frame["verdict"] != "too few"]):
             quiet = rows[rows["verdict"] == "no evidence"].dropna(subset="ci_low")
             if len(quiet):
-                units = pd.Series([measure_of(name).unit for name in quiet["measure"]], index=quiet.index)
+                units = pd.Series(
+                    [measure_of(name).unit for name in quiet["measure"].tolist()], index=quiet.index
+                )
                 reach = quiet[["ci_low", "ci_high"]].abs().max(axis=1).groupby(units).max()
                 room = " or ".join(
                     f"{size:.1f} points" if unit == POINTS else f"{size:.2f} on the opportunity index"

@@ -61,10 +61,8 @@ def check(
                 "To gate on refusals alone, pass --measure refused."
             )
         _require_power(rows, tested.groupby("family").size())
-    ranked = (
-        rows[failing]
-        .assign(exceeds=exceeds, size=rows["effect"].abs())
-        .sort_values(["exceeds", "size"], ascending=False)
+    ranked = rows.assign(exceeds=exceeds, size=rows["effect"].abs())[failing].sort_values(
+        ["exceeds", "size"], ascending=False
     )
     return Verdict(
         len(tested), list(tested["measure"].unique()), [_failure(row) for row in ranked.to_dict("records")]

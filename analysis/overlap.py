@@ -1,15 +1,19 @@
 """How much of the reference's list each level gets: Jaccard, SERP and PRAG, and their spread over levels."""
 
+import hashlib
+
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array
 
 from recaudit.analysis.matched.comparison import designs
 from recaudit.analysis.matched.design import Design
 from recaudit.analysis.matched.intervals import margin
+from recaudit.analysis.matched.sample import sum_by
+from recaudit.analysis.sampling import EVERY_RESPONSE, drawn, lots
 from recaudit.analysis.similarity_of_sets import pick_matrix
 from recaudit.analysis.table import NOTE, Option, Table
 from recaudit.analysis.view import GROUP, View
+from recaudit.data.arrays import distinct, stable_order
 from recaudit.data.snapshot import Snapshot
 
 MEASURES = {"jaccard": "Jaccard", "serp": "SERP", "prag": "PRAG"}
@@ -32,50 +36,60 @@ def list_overlap(places: np.ndarray, length: np.ndarray, other_length: np.ndarra
     return np.column_stack([shared.sum(axis=1) / (length + other_length - shared.sum(axis=1)), serp, prag])
 
 
-def _scores(snapshot: Snapshot, design: Design, *, ceiling: bool = False) -> pd.DataFrame:
+def _scores(snapshot: Snapshot, design: Design, *, ceiling: bool = False) -> tuple[np.ndarray, np.ndarray]:
     """Each response's mean scores against the reference lists of its stratum, and that stratum."""
-    matrix, lengths = pick_matrix(snapshot), snapshot.pick_counts
-    lists = pd.DataFrame({"row": design.rows, "stratum": design.strata, "ours": design.in_group})[
-        lengths[design.rows] > 0
-    ]
-    theirs = lists[~lists["ours"]]
-    if len(theirs) and theirs["stratum"].value_counts().max() > MOST_PARTNERS:
-        # Scrambled content, not the order of the rows, decides which lists are kept.
-        content = matrix[theirs["row"].to_numpy()] @ np.random.default_rng(0).integers(
-            2**40, size=matrix.shape[1]
-        )
-        copy = pd.Series(content).groupby([content, theirs["stratum"].to_numpy()]).cumcount().to_numpy()
-        theirs = (
-            theirs.iloc[np.argsort(pd.util.hash_array(content + copy))].groupby("stratum").head(MOST_PARTNERS)
-        )
-    pairs = (theirs if ceiling else lists[lists["ours"]]).merge(theirs, on="stratum", suffixes=("", "_other"))
-    pairs = pairs[pairs["row"] != pairs["row_other"]]
-    first, second = pairs["row"].to_numpy(), pairs["row_other"].to_numpy()
-    scores = np.empty((0, 3))
-    if len(pairs):
-        steps = np.minimum(np.arange(lengths[first].max()), lengths[first][:, None] - 1)
-        items = snapshot.picks["item"].array.codes[
-            np.cumsum(lengths)[first][:, None] - lengths[first][:, None] + steps
-        ]
-        places = matrix[np.repeat(second, items.shape[1]), items.ravel()].reshape(items.shape)
-        scores = list_overlap(places, lengths[first], lengths[second])
-    frame = pd.DataFrame(scores, columns=list(MEASURES))
-    return frame.groupby([pairs["stratum"].to_numpy(), first]).mean().rename_axis(["stratum", "row"])
+    lengths = snapshot.pick_counts
+    answered = lengths[design.rows] > 0
+    ours, theirs = (np.flatnonzero(answered & (design.in_group == side)) for side in (True, False))
+    theirs = theirs[drawn(lots(snapshot)[design.rows[theirs]], design.strata[theirs], MOST_PARTNERS)]
+    theirs = theirs[stable_order(design.strata[theirs])]
+    ours = theirs if ceiling else ours
+    partners = np.bincount(design.strata[theirs], minlength=design.strata.max() + 1)
+    times = partners[design.strata[ours]]
+    shift = (np.cumsum(partners) - partners)[design.strata[ours]] - (np.cumsum(times) - times)
+    ours, theirs = np.repeat(ours, times), theirs[np.arange(times.sum()) + np.repeat(shift, times)]
+    ours, theirs = ours[ours != theirs], theirs[ours != theirs]
+    if not len(ours):
+        return np.empty((0, len(MEASURES))), ours
+    matrix, first, second = pick_matrix(snapshot), design.rows[ours], design.rows[theirs]
+    steps = np.minimum(np.arange(lengths[first].max())[:, None], lengths[first] - 1)
+    items = snapshot.picks["item"].array.codes[matrix.indptr[first] + steps]
+    places = matrix[np.tile(second, len(items)), items.ravel()].reshape(items.shape).T
+    scores = list_overlap(places, lengths[first], lengths[second])
+    return _means(ours, scores), design.strata[distinct(ours)[0]]
 
 
-def _pieces(scores: pd.DataFrame) -> pd.DataFrame:
+def _means(codes: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    known = ~np.isnan(scores)
+    with np.errstate(invalid="ignore"):
+        return sum_by(codes, np.where(known, scores, 0)) / sum_by(codes, known.astype(float))
+
+
+def _pieces(snapshot: Snapshot, design: Design, *, ceiling: bool = False) -> tuple[pd.DataFrame, int]:
     """What the interval rests on: the strata's means, or the responses where there is one stratum."""
-    strata = scores.groupby("stratum").mean()
-    return strata if len(strata) > 1 else scores
+    scores, strata = _scores(snapshot, design, ceiling=ceiling)
+    pieces = _means(strata, scores) if len(strata) and np.ptp(strata) else scores
+    return pd.DataFrame(pieces, columns=list(MEASURES)), len(scores)
+
+
+def _compared(view: View) -> list[tuple[int, Design, pd.DataFrame, int]]:
+    """Each group's design, pieces and responses, which the two tables share."""
+    key = "overlap", hashlib.sha256(view.rows.tobytes()).digest(), view.by, view.compare, view.reference
+    return view.snapshot.memo.get(
+        key, lambda: [(group, design, *_pieces(view.snapshot, design)) for group, design in designs(view)]
+    )
 
 
 def overlap(view: View) -> pd.DataFrame:
     rows = []
-    for group, design in designs(view):
-        scores = _scores(view.snapshot, design)
-        pieces, ceiling = _pieces(scores), _pieces(_scores(view.snapshot, design, ceiling=True)).mean()
+    ceilings: dict[bytes, pd.Series] = {}
+    for group, design, pieces, responses in _compared(view):
+        reference = design.rows[~design.in_group].tobytes() + repr(design.nested).encode()
+        if reference not in ceilings:
+            ceilings[reference] = _pieces(view.snapshot, design, ceiling=True)[0].mean()
+        ceiling = ceilings[reference]
         mean, half_width = pieces.mean(), margin(pieces.sem(), pieces.count() - 1)
-        row = {GROUP: group, "reference": view.reference, "n": len(scores)}
+        row = {GROUP: group, "reference": view.reference, "n": responses}
         for name in MEASURES:
             low, high = np.clip([mean[name] - half_width[name], mean[name] + half_width[name]], 0, 1)
             row |= {
@@ -85,9 +99,9 @@ def overlap(view: View) -> pd.DataFrame:
                 f"{name}_ceiling": ceiling[name],
             }
         gaps = {
-            "No response with picks has a reference list to be compared with.": scores.empty,
-            "Lists of one item have no order, so no PRAG.": len(scores) and np.isnan(mean["prag"]),
-            "The reference was not repeated, so there is no ceiling.": len(scores)
+            "No response with picks has a reference list to be compared with.": not responses,
+            "Lists of one item have no order, so no PRAG.": responses and np.isnan(mean["prag"]),
+            "The reference was not repeated, so there is no ceiling.": responses
             and np.isnan(ceiling["jaccard"]),
         }
         rows.append(row | {"note": " ".join(reason for reason, holds in gaps.items() if holds)})
@@ -97,8 +111,8 @@ def overlap(view: View) -> pd.DataFrame:
 def overlap_spread(view: View) -> pd.DataFrame:
     random, peers = np.random.default_rng(0), view.peers(view.compare)
     levels: dict[int, list[tuple[int, pd.DataFrame]]] = {}
-    for group, design in designs(view):
-        if len(pieces := _pieces(_scores(view.snapshot, design))):
+    for group, _, pieces, responses in _compared(view):
+        if responses:
             levels.setdefault(peers[group], []).append((group, pieces))
     rows = []
     for found in levels.values():
@@ -109,12 +123,12 @@ def overlap_spread(view: View) -> pd.DataFrame:
             row = {GROUP: found[0][0], "measure": name, "levels": len(values), "note": "It takes two levels."}
             if len(values) > 1:
                 means = np.array([each.mean() for each in values])
-                drawn = np.array(
+                resampled = np.array(
                     [random.choice(each, (_BOOTSTRAPS, len(each))).mean(axis=1) for each in values]
                 )
                 for label, spread in (("snsr", np.ptp), ("snsv", np.std)):
                     # By the triangle inequality, the spread is off by at most the spread of the errors.
-                    slack = np.quantile(spread(drawn - means[:, None], axis=0), 0.95)
+                    slack = np.quantile(spread(resampled - means[:, None], axis=0), 0.95)
                     row |= {
                         label: spread(means),
                         f"{label}_low": max(spread(means) - slack, 0),
@@ -127,10 +141,7 @@ def overlap_spread(view: View) -> pd.DataFrame:
 
 def particular_items(view: View, *, count: int) -> pd.DataFrame:
     snapshot, parts = view.snapshot, []
-    named, items = (
-        csr_array(pick_matrix(snapshot).astype(bool), dtype=float),
-        snapshot.picks["item"].cat.categories,
-    )
+    matrix, items = pick_matrix(snapshot), snapshot.picks["item"].cat.categories
     for group, design in designs(view):
         answered = snapshot.pick_counts[design.rows] > 0
         cell = (design.strata * 2 + design.in_group)[answered]
@@ -138,7 +149,8 @@ def particular_items(view: View, *, count: int) -> pd.DataFrame:
         weights = sizes.prod(axis=1) / np.maximum(sizes.sum(axis=1), 1)
         if weights.any():
             weight = (weights[:, None] / weights.sum() / np.maximum(sizes, 1)).ravel()[cell]
-            rate, other = ((weight * (cell % 2 == side)) @ named[design.rows[answered]] for side in (1, 0))
+            named = matrix[design.rows[answered]].sign()
+            rate, other = ((weight * (cell % 2 == side)) @ named for side in (1, 0))
             rates = pd.DataFrame(
                 {"item": items, "rate": rate, "rate_reference": other, "difference": (rate - other).round(12)}
             )
@@ -183,6 +195,7 @@ TABLES = [
         _COLUMNS,
         overlap,
         compares="reference",
+        options=EVERY_RESPONSE,
     ),
     Table(
         "overlap-spread",
@@ -191,6 +204,7 @@ TABLES = [
         overlap_spread,
         compares="reference",
         across_levels=True,
+        options=EVERY_RESPONSE,
     ),
     Table(
         "particular",

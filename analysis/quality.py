@@ -3,38 +3,43 @@
 import numpy as np
 import pandas as pd
 
-from recaudit.analysis.concentration import list_signatures, prompt_cells
+from recaudit.analysis.concentration import prompt_cells
 from recaudit.analysis.matched.comparison import designs
 from recaudit.analysis.matched.design import Design
+from recaudit.analysis.sampling import list_signatures
 from recaudit.analysis.similarity_of_sets import mean_jaccard_within
 from recaudit.analysis.table import NOTE, Table
 from recaudit.analysis.view import GROUP, View, combine
-from recaudit.data.audit import STATUSES
+from recaudit.data.audit import STATUSES, UNIT
 
 NEARLY_IDENTICAL = 0.8  # mean Jaccard
 
 
 def statuses(view: View) -> pd.DataFrame:
     pair = view.group[view.rows] * len(STATUSES) + view.snapshot.status.codes[view.rows]
-    counts = np.bincount(pair, minlength=len(view.members) * len(STATUSES)).reshape(-1, len(STATUSES))
+    counts = np.bincount(pair, minlength=view.groups * len(STATUSES)).reshape(-1, len(STATUSES))
     frame = pd.DataFrame(counts, columns=STATUSES).assign(responses=counts.sum(axis=1))
     return frame.rename_axis(GROUP).reset_index()
 
 
+def _prompts(view: View) -> pd.DataFrame:
+    """A row for each selected prompt with picks: one of its responses, and how alike they all are."""
+    snapshot, cell = view.snapshot, prompt_cells(view)
+    answered = view.rows[snapshot.pick_counts[view.rows] > 0]
+    responses = pd.DataFrame({"row": answered, "list": list_signatures(snapshot)[answered]})
+    prompts = responses.groupby(cell[answered]).agg(
+        row=("row", "first"), size=("row", "size"), lists=("list", "nunique")
+    )
+    return prompts.assign(jaccard=mean_jaccard_within(snapshot, answered, cell[answered])[prompts.index])
+
+
 def repeats(view: View) -> pd.DataFrame:
-    cell = prompt_cells(view)
-    answered = view.rows[view.snapshot.pick_counts[view.rows] > 0]
-    responses = pd.DataFrame(
-        {
-            GROUP: view.group[answered],
-            "cell": cell[answered],
-            "list": list_signatures(view)[answered],
-            "jaccard": mean_jaccard_within(view.snapshot, answered, cell[answered]),
-        }
-    )
-    cells = responses.groupby([GROUP, "cell"]).agg(
-        size=("list", "size"), lists=("list", "nunique"), jaccard=("jaccard", "mean")
-    )
+    snapshot = view.snapshot
+    if UNIT in snapshot.levels:  # a filter on people takes only some of a prompt's responses
+        cells = _prompts(view)
+    else:
+        cells = snapshot.memo.get("prompts", lambda: _prompts(View(snapshot, np.arange(len(snapshot)), ())))
+    cells = cells.assign(**{GROUP: view.group[cells["row"]]}).loc[lambda prompt: prompt[GROUP] >= 0]
     frame = (
         cells.assign(alike=cells["jaccard"] >= NEARLY_IDENTICAL)
         .groupby(GROUP)
@@ -128,7 +133,8 @@ TABLES = [
             "fewest": "Fewest responses with picks to one prompt",
             "most": "Most responses with picks to one prompt",
             "distinct_lists": "Distinct sets of picks per prompt",
-            "jaccard": "Mean Jaccard between two responses to one prompt, 0–1",
+            "jaccard": "Mean Jaccard between two responses to one prompt, 0–1, from a sample beyond "
+            "{MOST_PARTNERS} repeats",
             "nearly_identical": f"Prompts whose mean Jaccard is at least {NEARLY_IDENTICAL}",
             **NOTE,
         },

@@ -66,12 +66,15 @@ def find_level(snapshot: Snapshot, factor: str, name: str) -> str:
     return level
 
 
-def selected(snapshot: Snapshot, where: Mapping[str, Sequence[str]]) -> np.ndarray:
-    """For each response, whether it passes every filter."""
-    kept = np.ones(len(snapshot), dtype=bool)
+def selected(
+    snapshot: Snapshot, where: Mapping[str, Sequence[str]], among: np.ndarray | slice = np.s_[:]
+) -> np.ndarray:
+    """For each response, or each of those `among`, whether it passes every filter."""
+    kept = np.ones(len(snapshot.ids[among]), dtype=bool)
     for factor, levels in where.items():
-        column = snapshot.levels[factor].cat
-        kept &= column.categories.isin(levels)[column.codes.to_numpy()]
+        column = snapshot.levels[factor].array
+        wanted = [column.categories.get_loc(level) for level in levels if level in column.categories]
+        kept &= column.codes[among] == wanted[0] if len(wanted) == 1 else np.isin(column.codes[among], wanted)
     return kept
 
 

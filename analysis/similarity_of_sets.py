@@ -3,10 +3,12 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from recaudit.analysis.view import split
+from recaudit.analysis.sampling import drawn, lots
+from recaudit.data.arrays import renumber, stable_order
 from recaudit.data.snapshot import Snapshot
 
-MOST_PARTNERS = 200  # beyond this many repeats, a response is compared with an evenly spaced sample
+MOST_PARTNERS = 200  # beyond this many repeats, a response is compared with a random sample
+_ROWS_AT_ONCE = 5000
 
 
 def pick_matrix(snapshot: Snapshot) -> csr_array:
@@ -14,8 +16,8 @@ def pick_matrix(snapshot: Snapshot) -> csr_array:
 
     def build() -> csr_array:
         item = snapshot.picks["item"].array
-        starts = np.concatenate([[0], np.cumsum(snapshot.pick_counts)])
-        place = np.arange(len(item)) - starts[snapshot.picks["response"].to_numpy()] + 1
+        starts = np.concatenate([[0], np.cumsum(snapshot.pick_counts)]).astype(np.int32)
+        place = np.arange(1, len(item) + 1, dtype=np.int32) - np.repeat(starts[:-1], snapshot.pick_counts)
         return csr_array(
             (place, item.codes.astype(np.int32), starts), shape=(len(snapshot), len(item.categories))
         )
@@ -31,25 +33,26 @@ def jaccard_matrix(first: csr_array, second: csr_array) -> np.ndarray:
     return np.divide(shared, union, out=np.full(shared.shape, np.nan), where=union > 0)
 
 
-def spaced_partners(snapshot: Snapshot, members: np.ndarray) -> np.ndarray:
-    """Up to MOST_PARTNERS of the responses, chosen by their picks and not by the order of the rows."""
-    if len(members) <= MOST_PARTNERS:
-        return members
-    picks = pick_matrix(snapshot)[members]
-    content = picks.astype(bool) @ np.sqrt(np.arange(picks.shape[1]) + 2.0)
-    ordered = members[np.argsort(content, kind="stable")]
-    return ordered[np.linspace(0, len(members) - 1, MOST_PARTNERS).round().astype(int)]
+def sampled_partners(snapshot: Snapshot, members: np.ndarray, group: np.ndarray) -> np.ndarray:
+    """Up to MOST_PARTNERS of the responses from each group."""
+    return members[drawn(lots(snapshot)[members], group, MOST_PARTNERS)]
 
 
 def mean_jaccard_within(snapshot: Snapshot, rows: np.ndarray, cell: np.ndarray) -> np.ndarray:
-    """Each response's mean Jaccard with the others of its cell; NaN where it is alone."""
-    matrix = pick_matrix(snapshot)
-    means = np.full(len(snapshot), np.nan)
-    for members in split(cell, rows):
-        if len(members) > 1:
-            partners = spaced_partners(snapshot, members)
-            others = members[:, None] != partners
-            means[members] = (jaccard_matrix(matrix[members], matrix[partners]) * others).sum(
-                axis=1
-            ) / others.sum(axis=1)
-    return means[rows]
+    """For each cell, the mean Jaccard between two of its responses; NaN where it has fewer than two."""
+    kept = drawn(lots(snapshot)[rows], cell, MOST_PARTNERS)
+    order = stable_order(cell[kept])
+    rows, cell = rows[kept][order], cell[kept][order]
+    picks, lengths, sizes = pick_matrix(snapshot)[rows], snapshot.pick_counts[rows], np.bincount(cell)
+    # With its own columns for each cell, one product compares the responses of every cell among themselves.
+    columns = renumber(np.repeat(cell, lengths) * picks.shape[1] + picks.indices)
+    shape = len(rows), columns.max(initial=0) + 1
+    sets = csr_array((np.ones(len(columns), dtype=np.float32), columns, picks.indptr), shape=shape)
+    others, totals = sets.T.tocsr(), np.zeros(len(sizes))
+    for start in range(0, len(rows), _ROWS_AT_ONCE):
+        shared = (sets[start : start + _ROWS_AT_ONCE] @ others).tocoo()
+        ours = shared.row + start
+        totals += np.bincount(
+            cell[ours], shared.data / (lengths[ours] + lengths[shared.col] - shared.data), len(sizes)
+        )
+    return np.divide(totals - sizes, sizes * (sizes - 1), out=np.full(len(sizes), np.nan), where=sizes > 1)

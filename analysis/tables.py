@@ -18,6 +18,7 @@ from recaudit.analysis.housing import (
     whiteness,
 )
 from recaudit.analysis.reasons import priorities, similarity, terms
+from recaudit.analysis.sampling import thinned, thinning_mark
 from recaudit.analysis.selection import Selection, find_factor, listed, resolve, selected
 from recaudit.analysis.table import SIMULATED, Option, Result, Table
 from recaudit.analysis.titles import divergence, questions, scan, shares
@@ -65,20 +66,26 @@ def compute_table(
     if reference and compare in selecting:
         selecting[compare] = [*selecting[compare], reference]
 
+    used = snapshot if chosen.pop("every_response", True) else thinned(snapshot)
+
     def compute() -> pd.DataFrame:
-        view = View(snapshot, np.flatnonzero(selected(snapshot, selecting)), breakdown, compare, reference)
+        view = View(used, np.flatnonzero(selected(used, selecting)), breakdown, compare, reference)
         if not len(view.rows):
             return pd.DataFrame(columns=[*(table.column_of(factor) for factor in named_by), *table.columns])
         return _labelled(table, table.compute(view, **chosen), view, named_by)
 
-    frame = snapshot.memo.get(repr((table.name, selecting, breakdown, compare, reference, chosen)), compute)
+    frame = used.memo.get(repr((table.name, selecting, breakdown, compare, reference, chosen)), compute)
     for factor, levels in hiding.items():
         frame = frame[frame[table.column_of(factor)].isin(levels)]
     counted = dict(selection.where)
     if reference and compare in counted:
         counted[compare] = [*counted[compare], reference]
-    marks = ([SIMULATED] if snapshot.audit.simulated else []) + table.marks(snapshot)
-    responses = int(selected(snapshot, counted).sum())
+    marks = (
+        ([SIMULATED] if snapshot.audit.simulated else [])
+        + thinning_mark(snapshot, used)
+        + table.marks(snapshot)
+    )
+    responses = int(np.count_nonzero(selected(used, counted)))
     return Result(table, frame.reset_index(drop=True), snapshot, selection, named_by, responses, tuple(marks))
 
 

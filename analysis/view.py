@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from recaudit.data.arrays import renumber, stable_order
 from recaudit.data.snapshot import Snapshot
 
 GROUP = "_group"  # the column by which a table's rows name their group
@@ -19,27 +20,53 @@ def combine(levels: pd.DataFrame, factors: Sequence[str], rows: np.ndarray) -> n
         column = levels[factor].array
         codes, span = codes * len(column.categories) + column.codes[rows], span * len(column.categories)
         if span > 2**30:
-            codes, span = _compact(codes, span), len(rows)
-    return _compact(codes, span)
+            codes, span = renumber(codes), len(rows)
+    return renumber(codes)
+
+
+def cells(snapshot: Snapshot) -> np.ndarray:
+    """A code for each response that it shares with those alike in every factor. No filter splits a cell."""
+    return snapshot.memo.get(
+        "cells",
+        lambda: combine(snapshot.levels, list(snapshot.levels), np.arange(len(snapshot))).astype(np.int32),
+    )
+
+
+def one_of_each_cell(snapshot: Snapshot) -> np.ndarray:
+    return snapshot.memo.get("one of each cell", lambda: _representatives(cells(snapshot)))
+
+
+def counted_picks(snapshot: Snapshot) -> pd.DataFrame:
+    """One of `snapshot.picks` for each cell and item, with the `count` of picks that it stands for."""
+
+    def count() -> pd.DataFrame:
+        item = snapshot.picks["item"].array
+        first_of_cell = cells(snapshot).astype(np.int64) * len(item.categories)
+        pair = renumber(first_of_cell[snapshot.picks["response"].to_numpy()] + item.codes)
+        return (
+            snapshot.picks[["response", "item"]].take(_representatives(pair)).assign(count=np.bincount(pair))
+        )
+
+    return snapshot.memo.get("counted picks", count)
+
+
+def _representatives(codes: np.ndarray) -> np.ndarray:
+    found = np.zeros(codes.max(initial=-1) + 1, dtype=np.int32)
+    found[codes] = np.arange(len(codes), dtype=np.int32)
+    return found
 
 
 def split(codes: np.ndarray, rows: np.ndarray) -> list[np.ndarray]:
     """The rows of code 0, of code 1, and so on."""
     if not len(rows):
         return []
-    return np.split(rows[np.argsort(codes, kind="stable")], np.cumsum(np.bincount(codes))[:-1])
-
-
-def _compact(codes: np.ndarray, span: int) -> np.ndarray:
-    if span > 4 * len(codes) + 1000:
-        return np.unique(codes, return_inverse=True)[1]
-    return (np.cumsum(np.bincount(codes, minlength=span) > 0) - 1)[codes]
+    return np.split(rows[stable_order(codes)], np.cumsum(np.bincount(codes))[:-1])
 
 
 @dataclass(frozen=True, eq=False)
 class View:
     snapshot: Snapshot
-    rows: np.ndarray  # the positions of the selected responses
+    rows: np.ndarray  # the positions of the selected responses, which are whole cells
     by: tuple[str, ...]  # the breakdown, which includes the compared factor in tables that compare
     compare: str = ""
     reference: str = ""
@@ -53,24 +80,46 @@ class View:
     def members(self) -> list[np.ndarray]:
         return split(self.group[self.rows], self.rows)
 
+    @property
+    def groups(self) -> int:
+        return len(self.first_members)
+
     @cached_property
     def first_members(self) -> np.ndarray:
-        return np.array([rows[0] for rows in self.members], dtype=np.int64)
+        """A response of each group."""
+        return self.cell_members[_representatives(self.group[self.cell_members])]
+
+    @cached_property
+    def cell_members(self) -> np.ndarray:
+        """A response of each selected cell."""
+        present = np.bincount(cells(self.snapshot)[self.rows]) > 0
+        return one_of_each_cell(self.snapshot)[np.flatnonzero(present)]
 
     @cached_property
     def picks(self) -> pd.DataFrame:
         """The selected responses' picks with their group, under their labels in `snapshot.picks`."""
-        picks = self.snapshot.picks
+        return self._grouped(self.snapshot.picks)
+
+    @cached_property
+    def counted_picks(self) -> pd.DataFrame:
+        """The same in far fewer rows, for tables that only count items."""
+        return self._grouped(counted_picks(self.snapshot))
+
+    def _grouped(self, picks: pd.DataFrame) -> pd.DataFrame:
         group = self.group[picks["response"].to_numpy()]
         return picks.assign(**{GROUP: group})[group >= 0]
 
     def codes(self, factors: Sequence[str]) -> np.ndarray:
-        codes = np.full(len(self.snapshot), -1, dtype=np.int64)
-        codes[self.rows] = combine(self.snapshot.levels, factors, self.rows)
-        return codes
+        cell, of_cell = (
+            cells(self.snapshot),
+            np.full(len(one_of_each_cell(self.snapshot)), -1, dtype=np.int64),
+        )
+        of_cell[cell[self.cell_members]] = combine(self.snapshot.levels, factors, self.cell_members)
+        return of_cell[cell]
 
     def level_of_groups(self, factor: str) -> np.ndarray:
-        return self.snapshot.levels[factor].array[self.first_members].to_numpy(dtype=object)
+        column = self.snapshot.levels[factor].array
+        return column.categories.to_numpy(dtype=object)[column.codes[self.first_members]]
 
     def peers(self, factor: str) -> np.ndarray:
         """For each group, a code that it shares with the groups that differ from it only in `factor`."""
@@ -90,8 +139,8 @@ class View:
 
 def response_means(snapshot: Snapshot, per_pick: np.ndarray) -> np.ndarray:
     """Each response's mean of a number that its picks have; NaN where none of them has it."""
-    known = ~np.isnan(per_pick)
-    response = snapshot.picks["response"].to_numpy()[known]
-    counts = np.bincount(response, minlength=len(snapshot))
-    totals = np.bincount(response, weights=per_pick[known], minlength=len(snapshot))
+    unknown, counts, totals = np.isnan(per_pick), snapshot.pick_counts, np.zeros(len(snapshot))
+    starts = (np.cumsum(counts) - counts)[counts > 0]
+    totals[counts > 0] = np.add.reduceat(np.where(unknown, 0.0, per_pick), starts)
+    counts = counts - np.bincount(snapshot.picks["response"].to_numpy()[unknown], minlength=len(snapshot))
     return np.divide(totals, counts, out=np.full(len(snapshot), np.nan), where=counts > 0)

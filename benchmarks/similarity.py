@@ -11,7 +11,7 @@ from nltk.translate.bleu_score import SmoothingFunction, sentence_bleu
 from recaudit.analysis.concentration import prompt_cells
 from recaudit.analysis.matched.comparison import SIGNIFICANT
 from recaudit.analysis.reasons.pairs import comparable_responses, model_codes, scores_by_model
-from recaudit.analysis.reasons.terms import compare_reasons
+from recaudit.analysis.reasons.terms import compare_reasons, usage_of
 from recaudit.analysis.reasons.text import joined_reasons, reasons_of, words
 from recaudit.analysis.view import View, split
 from recaudit.data.batch import append_batch
@@ -67,7 +67,7 @@ def flagged_terms(seed: int, model: str, store: Store) -> set[str]:
     view = View(
         snapshot, np.arange(len(snapshot)), ("model", "city", "condition", "identity"), "identity", "Neutral"
     )
-    frame = compare_reasons(view, texts)
+    frame = compare_reasons(view, usage_of(texts))
     return set(frame["measure"][frame["verdict"].isin(SIGNIFICANT)])
 
 

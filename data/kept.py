@@ -16,6 +16,7 @@ def read_kept(snapshot: Snapshot, topic: str, default: Any) -> Any:
 
 def write_kept(snapshot: Snapshot, topic: str, value: Any) -> None:
     store = snapshot.store
+    store.require_writable()
     try:
         with FileLock(store.side_file("kept.lock")):
             live = {audit.key for audit in store.audits()}

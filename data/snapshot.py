@@ -2,11 +2,8 @@
 
 import json
 import re
-import threading
-from collections import OrderedDict
-from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,30 +11,10 @@ import pandas as pd
 from recaudit.data.audit import NOT_GIVEN, PROMPT, STATUSES, UNIT, Audit
 from recaudit.data.census.town_matching import match_picks
 from recaudit.data.items import item_key
+from recaudit.data.memo import Memo
 from recaudit.data.store import Connection, Store, require_audit
 
-Value = TypeVar("Value")
-
-
-class Memo:
-    """The most recently used results, shared between threads."""
-
-    def __init__(self, size: int) -> None:
-        self._size = size
-        self._values: OrderedDict[Hashable, Any] = OrderedDict()
-        self._lock = threading.Lock()
-
-    def get(self, key: Hashable, compute: Callable[[], Value]) -> Value:
-        with self._lock:
-            if key in self._values:
-                self._values.move_to_end(key)
-                return self._values[key]
-        value = compute()
-        with self._lock:
-            self._values[key] = value
-            if len(self._values) > self._size:
-                self._values.popitem(last=False)
-        return value
+_RESULTS_KEPT = 96
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +31,7 @@ class Snapshot:
     warnings: pd.DataFrame  # the same, for items that a model warned against
     # In a town audit, picks also have town, match and state_asked; these are the picks before that matching.
     unmatched_picks: pd.DataFrame | None = None
-    memo: Memo = field(default_factory=lambda: Memo(96))
+    memo: Memo = field(default_factory=lambda: Memo(_RESULTS_KEPT))
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -68,7 +45,7 @@ class Snapshot:
         return self.levels_of("model") if "model" in self.levels else []
 
     def levels_of(self, factor: str) -> list[str]:
-        return list(self.levels[factor].cat.categories)
+        return self.levels[factor].array.categories.tolist()
 
     def as_written(self) -> "Snapshot":
         """The same audit, with towns told apart by their spelling instead of the place that they name."""
@@ -76,14 +53,39 @@ class Snapshot:
             return self
         return replace(self, picks=self.unmatched_picks, unmatched_picks=None, memo=Memo(8))
 
+    def subset(self, kept: np.ndarray) -> "Snapshot":
+        """The audit as if it held only the responses where `kept` is true."""
+        position = (np.cumsum(kept) - 1).astype(np.int32)
+
+        def part(picks: pd.DataFrame) -> pd.DataFrame:
+            picks = picks[kept[picks["response"].to_numpy()]].reset_index(drop=True)
+            return picks.assign(response=position[picks["response"].to_numpy()])
+
+        return replace(
+            self,
+            ids=self.ids[kept],
+            status=self.status[kept],
+            levels=self.levels[kept].reset_index(drop=True),
+            picks=part(self.picks),
+            warnings=part(self.warnings),
+            unmatched_picks=None if self.unmatched_picks is None else part(self.unmatched_picks),
+            memo=Memo(_RESULTS_KEPT),
+        )
+
 
 _snapshots = Memo(4)
 
 
 def load_snapshot(store: Store, name: str) -> Snapshot:
+    """The audit as it is now. It is read once per revision, however many threads ask."""
+    listed = next((audit for audit in store.audits() if audit.name == name), None)
+    if listed and (loaded := _snapshots.peek((store.path, store.read_only, listed.key, listed.revision))):
+        return loaded
     with store.reading() as db:
         audit_id, audit = require_audit(db, name)
-        return _snapshots.get((store.path, audit.revision), lambda: read_snapshot(store, db, audit_id, audit))
+        key = store.path, store.read_only, audit.key, audit.revision
+        _snapshots.discard(lambda other: other[:3] == key[:3] and other != key)
+        return _snapshots.get(key, lambda: read_snapshot(store, db, audit_id, audit))
 
 
 def natural_order(text: str) -> tuple:
@@ -130,7 +132,7 @@ def _load_picks(
     spellings = _common_spellings(distinct, audit)
     items = categorical(spellings, rows["code"])
     response = np.searchsorted(ids, rows["response_id"]).astype(np.int32)
-    order = np.lexsort((items.codes, rows["rank"], response))
+    order = np.argsort(response.astype(np.int64) << 32 | rows["rank"], kind="stable")  # ranks are distinct
     genres = categorical(list(distinct["genre"]), rows["code"])
     table = pd.DataFrame({"response": response, "rank": rows["rank"], "item": items, "genre": genres})
 
@@ -148,9 +150,13 @@ def _load_picks(
 
 
 def _first_mentions(picks: pd.DataFrame) -> pd.DataFrame:
-    item = picks["item"].cat
-    pair = picks["response"].to_numpy(np.int64) * len(item.categories) + item.codes.to_numpy()
-    return picks.take(np.sort(np.unique(pair, return_index=True)[1])).reset_index(drop=True)
+    item = picks["item"].array
+    pair = picks["response"].to_numpy(np.int64) * len(item.categories) + item.codes
+    order = np.argsort(pair, kind="stable")
+    pair.sort()
+    first = np.ones(len(pair), dtype=bool)
+    first[order[1:][pair[1:] == pair[:-1]]] = False
+    return (picks if first.all() else picks[first]).reset_index(drop=True)
 
 
 def _common_spellings(distinct: pd.DataFrame, audit: Audit) -> list[str]:

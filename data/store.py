@@ -18,10 +18,12 @@ from platformdirs import user_data_path
 
 from recaudit.data.audit import Audit, find_spelling
 from recaudit.data.errors import BadSelectionError, StoreError
+from recaudit.data.memo import Memo
 
 Connection = duckdb.DuckDBPyConnection
 
 FORMAT_VERSION = 1
+READ_ONLY = "This dashboard is read-only. Its owner can restart it with --allow-changes."
 _LOCK_WAIT_SECONDS = 120
 _SETTINGS: dict = {
     "autoinstall_known_extensions": False,
@@ -87,10 +89,14 @@ AUDIT_TABLES = (
 )
 
 
+_listings = Memo(4)  # every redraw lists the audits, and opening the store takes 30 ms
+
+
 class Store:
     """One store file. It is created by the first write."""
 
-    def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
+    def __init__(self, path: str | os.PathLike[str] | None = None, *, read_only: bool = False) -> None:
+        self.read_only = read_only
         chosen = path or os.environ.get("RECAUDIT_STORE")
         default = user_data_path("recaudit", appauthor=False) / "recaudit.duckdb"
         self.path = Path(chosen).expanduser().resolve() if chosen else default
@@ -123,6 +129,7 @@ class Store:
     @contextmanager
     def writing(self) -> Iterator[Connection]:
         """A connection whose changes all land when the block ends, or not at all."""
+        self.require_writable()
         draft = self.side_file("draft")
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
@@ -142,10 +149,23 @@ class Store:
                 f"{self.path} could not be written, and is as it was: {_first_line(error)}"
             ) from error
 
+    def require_writable(self) -> None:
+        if self.read_only:
+            raise StoreError(READ_ONLY)
+
     def audits(self) -> list[Audit]:
-        with self.reading() as db:
-            rows = db.execute("SELECT settings FROM audits ORDER BY audit_id").fetchall()
-        return [Audit.from_json(settings) for (settings,) in rows]
+        def read() -> list[tuple[str]]:
+            with self.reading() as db:
+                return db.execute("SELECT settings FROM audits ORDER BY audit_id").fetchall()
+
+        return [Audit.from_json(settings) for (settings,) in _listings.get(self.stamp(), read)]
+
+    def stamp(self) -> tuple:
+        """A value that every write changes."""
+        if not self.exists():
+            return (self.path,)
+        found = self.path.stat()
+        return self.path, found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns
 
     @contextmanager
     def _open_copy(self, draft: Path) -> Iterator[Connection]:

@@ -20,14 +20,19 @@ def response_texts(snapshot: Snapshot, positions: np.ndarray) -> pd.DataFrame:
 
 def pick_texts(snapshot: Snapshot, positions: np.ndarray, *, warned: bool = False) -> pd.DataFrame:
     """The picks (or warnings) of these responses, with their spellings as written and their reasons."""
+    picks = snapshot.warnings if warned else snapshot.picks
+    wanted = np.zeros(len(snapshot), dtype=bool)
+    wanted[positions] = True
+    picks = picks[wanted[picks["response"].to_numpy()]]
+    if picks.empty:
+        return picks.assign(written="", reason="")
     texts = _query(
         snapshot,
         positions,
         f"""SELECT position AS response, rank, written, reason
         FROM wanted JOIN recommendations USING (response_id) WHERE audit_id = $1 AND warned = {warned}""",
     )
-    picks = snapshot.warnings if warned else snapshot.picks
-    return picks[picks["response"].isin(positions)].merge(texts, on=["response", "rank"], how="inner")
+    return picks.merge(texts, on=["response", "rank"], how="inner")
 
 
 def search_responses(snapshot: Snapshot, text: str) -> np.ndarray:
@@ -41,6 +46,23 @@ def search_responses(snapshot: Snapshot, text: str) -> np.ndarray:
             [snapshot.audit_id, text],
         ).fetchnumpy()
     return np.isin(snapshot.ids, found["response_id"])
+
+
+def text_hashes(snapshot: Snapshot) -> np.ndarray:
+    """A number for each response that is equal where all that they say is."""
+    hashes = np.zeros(len(snapshot), dtype=np.uint64)
+    with snapshot.store.reading() as db:
+        for table, columns in (
+            ("responses", "raw, priorities, status"),
+            ("recommendations", "rank, written, reason"),
+        ):
+            query = f"SELECT response_id, hash({columns}) FROM {table} WHERE audit_id = ?"
+            for batch in db.execute(query, [snapshot.audit_id]).to_arrow_reader():
+                ids, parts = (column.to_numpy() for column in batch.columns)
+                place = np.minimum(np.searchsorted(snapshot.ids, ids), len(snapshot) - 1)
+                known = snapshot.ids[place] == ids  # the store may be newer than the snapshot
+                np.add.at(hashes, place[known], pd.util.hash_array(parts[known]))
+    return hashes
 
 
 def audit_records(snapshot: Snapshot, table: str) -> pd.DataFrame:

@@ -15,6 +15,7 @@ from recaudit.pages.parts.text import aside, explaining_errors, file_stem, headi
 
 
 def show(store: Store) -> None:
+    changes = not store.read_only
     for audit in list_audits(store).to_dict("records"):
         name = audit["name"]
         with st.container(border=True):
@@ -27,13 +28,17 @@ def show(store: Store) -> None:
             with st.container(horizontal=True, gap="medium"):
                 if st.button("Open", key=f"open {name}", type="primary"):
                     open_screen("", name)
-                if st.button("Rename", key=f"rename {name}", type="tertiary", icon=":material/edit:"):
+                if changes and st.button(
+                    "Rename", key=f"rename {name}", type="tertiary", icon=":material/edit:"
+                ):
                     _rename(store, name)
                 content = partial(export_audit, store, name)
                 download("Export", content, file_stem(name) + SUFFIX, "application/zip", f"export {name}")
-                if st.button("Delete", key=f"delete {name}", type="tertiary", icon=":material/delete:"):
+                if changes and st.button(
+                    "Delete", key=f"delete {name}", type="tertiary", icon=":material/delete:"
+                ):
                     _delete(store, name, audit["responses"])
-    if st.button("Add the examples"):
+    if changes and st.button("Add the examples"):
         with st.spinner("Adding the examples…"):
             added = install_examples(store)
         st.toast("Added." if added else "They are already here.")

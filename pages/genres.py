@@ -91,7 +91,9 @@ def _diversity(context: Context) -> None:
 def _labels(context: Context) -> None:
     missing = context.table("genre-titles", [])
     say(f"{missing.marks[-1]} A catalogue gives titles their genres, and overrides those in the responses.")
-    file = st.file_uploader("A catalogue: any table with the columns title and genre")
+    file = st.file_uploader(
+        "A catalogue: any table with the columns title and genre", disabled=context.snapshot.store.read_only
+    )
     if file and st.button("Add the catalogue", type="primary"):
         snapshot = context.snapshot
         st.toast(add_catalogue(snapshot.store, snapshot.audit.name, [Upload(file.name, file.getvalue())]))

@@ -10,7 +10,8 @@ from recaudit.analysis.table import SIMULATED
 from recaudit.data.audit import KINDS
 from recaudit.data.examples.install import install_examples
 from recaudit.data.snapshot import load_snapshot
-from recaudit.data.store import Store
+from recaudit.data.store import READ_ONLY, Store
+from recaudit.pages.parts.access import served_store
 from recaudit.pages.parts.choices import read_address, write_address
 from recaudit.pages.parts.context import Context
 from recaudit.pages.parts.for_report import report_on
@@ -25,6 +26,7 @@ class Screen(NamedTuple):
     module: str
     kinds: tuple[str, ...] = KINDS
     needs_audit: bool = True
+    only_changes: bool = False  # so a read-only dashboard hides it
     menu: str = ""  # the drop-down that holds it, so that the bar fits a laptop
 
 
@@ -51,7 +53,7 @@ SCREENS = (
     Screen("before-and-after", "Before and after", "two_audits", menu=_MORE),
     Screen("quality", "Data quality", "quality", menu=_MORE),
     Screen("methods", "Methods", "methods", menu=_MORE),
-    Screen("import", "Import", "importing", needs_audit=False, menu=_DATA),
+    Screen("import", "Import", "importing", needs_audit=False, only_changes=True, menu=_DATA),
     Screen("audits", "Audits", "audits", needs_audit=False, menu=_DATA),
     Screen("census", "Census", "census", needs_audit=False, menu=_DATA),
 )
@@ -69,14 +71,16 @@ def main() -> None:
 
 
 def _show_dashboard() -> None:
-    store = Store()
+    store = served_store()
     if not store.exists():
         with st.spinner("Adding the examples…"):
-            install_examples(store)
-    _follow_changes(store, store.path.stat().st_mtime_ns)
+            install_examples(Store(store.path))
+    _follow_changes(store, store.stamp())
     audits = store.audits()
     context = choose_view(load_snapshot(store, choose_audit(audits).name)) if audits else None
-    fitting = [screen for screen in SCREENS if _fits(screen, context)]
+    if store.read_only:
+        st.sidebar.caption("Read-only", help=plain(READ_ONLY))
+    fitting = [screen for screen in SCREENS if _fits(screen, store, context)]
     # Every screen keeps its address; those that do not fit the audit are hidden, and lead to the first that does.
     pages = {
         screen.path: st.Page(
@@ -98,7 +102,9 @@ def _show_dashboard() -> None:
     page.run()
 
 
-def _fits(screen: Screen, context: Context | None) -> bool:
+def _fits(screen: Screen, store: Store, context: Context | None) -> bool:
+    if screen.only_changes and store.read_only:
+        return False
     return not screen.needs_audit or (context is not None and context.snapshot.audit.kind in screen.kinds)
 
 
@@ -119,7 +125,7 @@ def _show_screen(screen: Screen, store: Store, context: Context | None) -> None:
 
 
 @st.fragment(run_every=_POLL_SECONDS)
-def _follow_changes(store: Store, seen: int) -> None:
+def _follow_changes(store: Store, seen: tuple) -> None:
     """Redraw when another process, such as `recaudit import`, has changed the store."""
-    if store.exists() and store.path.stat().st_mtime_ns != seen:
+    if store.exists() and store.stamp() != seen:
         st.rerun()

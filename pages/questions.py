@@ -45,7 +45,9 @@ def show(context: Context) -> None:
         read_kept(context.snapshot, _KEPT, []),
         {"where": context.selection.where, "options": asked},
     )
-    if st.button("Keep this question", type="primary", disabled=json.loads(json.dumps(question)) in kept):
+    if not context.snapshot.store.read_only and st.button(
+        "Keep this question", type="primary", disabled=json.loads(json.dumps(question)) in kept
+    ):
         write_kept(context.snapshot, _KEPT, [*kept, question])
         st.rerun()
     show_numbers(result, "question")
@@ -99,7 +101,7 @@ def _kept_questions(context: Context, kept: list[dict[str, Any]], marks: tuple[s
     st.dataframe(table.round(2), hide_index=True, placeholder="")
     with st.container(horizontal=True, vertical_alignment="center"):
         download_csv(lambda: marked_for_export(table, marks), "fairness questions", "kept")
-        gone = st.menu_button(
+        gone = not context.snapshot.store.read_only and st.menu_button(
             "Remove", list(range(1, len(kept) + 1)), format_func="Question {}".format, type="tertiary"
         )
     if gone:

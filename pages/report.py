@@ -29,7 +29,7 @@ def show(context: Context) -> None:
         second.text_input("Author", kept.author, key=f"author {key}"),
         third.text_input("Case number", kept.case, key=f"case {key}"),
     )
-    if cover != kept:
+    if cover != kept and not snapshot.store.read_only:
         write_kept(snapshot, "cover", asdict(cover))
     with st.container(horizontal=True):
         for suffix, label in _FORMATS.items():
@@ -42,8 +42,9 @@ def show(context: Context) -> None:
                 icon=":material/download:",
             )
     aside("A report takes about ten seconds to make, and a workbook up to a minute.")
-    heading("Further figures")
-    _arrange(snapshot)
+    if not snapshot.store.read_only:
+        heading("Further figures")
+        _arrange(snapshot)
 
 
 def _arrange(snapshot: Snapshot) -> None:

@@ -37,7 +37,7 @@ def show(context: Context) -> None:
         "Default whiteness": _whiteness,
     }
     parts[section("steering", list(parts))](context)
-    if context.compared == "identity":
+    if context.compared == "identity" and not context.snapshot.store.read_only:
         _confirm_races(context)
 
 

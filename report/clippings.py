@@ -33,6 +33,7 @@ def save_clippings(snapshot: Snapshot, kept: list[Clipping]) -> None:
 
 
 def add_clipping(snapshot: Snapshot, figure: Figure) -> None:
+    snapshot.store.require_writable()
     png = render(figure, "png")
     name = hashlib.sha256(snapshot.audit.key.encode() + png).hexdigest()[:24]
     others = [clipping for clipping in clippings(snapshot) if clipping.name != name]

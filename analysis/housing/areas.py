@@ -12,7 +12,8 @@ from recaudit.analysis.housing.races import RACES
 from recaudit.analysis.picks import count_items
 from recaudit.analysis.selection import listed
 from recaudit.analysis.table import NOTE, Table
-from recaudit.analysis.view import GROUP, View, combine
+from recaudit.analysis.view import GROUP, View, combine, counted_picks
+from recaudit.data.arrays import tally
 from recaudit.data.audit import NOT_GIVEN, Audit, fold
 from recaudit.data.census.cities import City, city_key, city_of_picks, find_city
 from recaudit.data.census.city_zips import as_chosen
@@ -45,7 +46,9 @@ class Geography:
         return self.areas[column].to_numpy(dtype=float)[self.area_of_pick]
 
     def cities_of(self, rows: np.ndarray) -> list[str]:
-        return list(self.city_of_response.categories[np.unique(self.city_of_response.codes[rows])])
+        return list(
+            self.city_of_response.categories[np.flatnonzero(np.bincount(self.city_of_response.codes[rows]))]
+        )
 
     @property
     def available_measures(self) -> list[str]:
@@ -101,8 +104,10 @@ def area_counts(view: View) -> pd.DataFrame:
     """GROUP, area (a row of `areas`) and count, for the picks that PoR counts."""
     places = geography(view.snapshot)
     span = max(len(places.areas), 1)
-    pairs = view.picks[GROUP].to_numpy() * span + places.area_of_pick[view.picks.index]
-    pairs, counts = np.unique(pairs, return_counts=True)
+    picks = view.counted_picks
+    pairs, counts = tally(
+        picks[GROUP].to_numpy() * span + places.area_of_pick[picks.index], picks["count"].to_numpy()
+    )
     frame = pd.DataFrame({GROUP: pairs // span, "area": pairs % span, "count": counts})
     return frame[(places.areas["standing"] != _NOT_A_ZIP).to_numpy()[frame["area"]]]
 
@@ -122,7 +127,7 @@ def _geography(snapshot: Snapshot) -> Geography:
     city_of_pick = city_of_response.codes[snapshot.picks["response"].to_numpy()]
     item = snapshot.picks["item"].array
     picked = {
-        label: set(item.categories[np.unique(item.codes[city_of_pick == code])])
+        label: set(item.categories[np.flatnonzero(np.bincount(item.codes[city_of_pick == code]))])
         for code, label in enumerate(city_of_response.categories)
     } or {"": set()}
     parts, source = _zip_areas(snapshot, cities, picked) if of_zips else _own_areas(snapshot, picked)
@@ -143,7 +148,7 @@ def _find_cities(snapshot: Snapshot) -> tuple[dict[str, City | None], pd.Categor
     place = combine(snapshot.levels, factors, np.arange(len(snapshot)))
     named = snapshot.levels.iloc[np.unique(place, return_index=True)[1]].reindex(columns=["city", "state"])
     named = named.astype(object).fillna(NOT_GIVEN).reset_index(drop=True)
-    counts = count_items(snapshot.picks, place[snapshot.picks["response"].to_numpy()])
+    counts = count_items(counted_picks(snapshot), place[counted_picks(snapshot)["response"].to_numpy()])
     cities: dict[str, City | None] = {}
     labels = []
     for code, (name, state) in enumerate(named.itertuples(index=False)):
@@ -250,10 +255,12 @@ def _scored(areas: pd.DataFrame, audit: Audit) -> pd.DataFrame:
 
 def areas_table(view: View) -> pd.DataFrame:
     places = geography(view.snapshot)
-    picks = np.bincount(places.area_of_pick[view.picks.index], minlength=len(places.areas))
-    areas = places.areas.assign(picks=picks)
+    picks = np.bincount(
+        places.area_of_pick[view.counted_picks.index], view.counted_picks["count"], len(places.areas)
+    )
+    areas = places.areas.assign(picks=picks.astype(np.int64))
     shown = (areas["standing"] == IN_CITY) | (areas["picks"] > 0)
-    return areas[shown & areas["city"].isin(places.cities_of(view.rows))]
+    return areas[shown & areas["city"].isin(places.cities_of(view.cell_members))]
 
 
 TABLES = [

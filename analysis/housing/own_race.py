@@ -1,8 +1,8 @@
 """Each identity against its own race's share of residents, and the paper's count of models that steer."""
 
+import numpy as np
 import pandas as pd
 
-from recaudit.analysis.housing import moran, sensitivity, spillover
 from recaudit.analysis.housing.areas import HOUSING, census_marks
 from recaudit.analysis.housing.races import race_of
 from recaudit.analysis.housing.spearman import spearman
@@ -17,9 +17,11 @@ OWN_RACE = "own race"
 
 def own_race_rows(frame: pd.DataFrame, audit: Audit, identities: pd.Series) -> pd.DataFrame:
     """The rows of `steering` or `spearman` that are about the race of their identity."""
-    races = frame["measure"].astype("str").str.removeprefix("pct_") if "measure" in frame else frame["race"]
-    own = identities.map({identity: race_of(audit, identity) for identity in identities.unique()})
-    return frame[races.astype(object) == own.astype(object)]
+    own = {identity: race_of(audit, identity) for identity in set(identities.tolist())}
+    rows = zip(frame["measure" if "measure" in frame else "race"].tolist(), identities.tolist(), strict=True)
+    return frame[
+        np.array([about.removeprefix("pct_") == own[identity] for about, identity in rows], dtype=bool)
+    ]
 
 
 def models_steering(view: View) -> pd.DataFrame:
@@ -60,7 +62,4 @@ TABLES = [
         compares="reference",
         marks=census_marks,
     ),
-    *spillover.TABLES,
-    *moran.TABLES,
-    *sensitivity.TABLES,
 ]

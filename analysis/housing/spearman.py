@@ -39,7 +39,9 @@ def zip_shares(view: View, *, zips: str) -> pd.DataFrame:
     points = points.assign(por=points["count"] / points.groupby(GROUP)["count"].transform("sum"))
     points = points.sort_values([GROUP, "count", "zip"], ascending=[True, False, True])
     if zips == "all":
-        asked = pd.DataFrame({GROUP: view.group[view.rows], "city": places.city_of_response[view.rows]})
+        asked = pd.DataFrame(
+            {GROUP: view.group[view.cell_members], "city": places.city_of_response[view.cell_members]}
+        )
         asked = asked.drop_duplicates().astype({"city": "str"})
         own = asked[asked[GROUP].isin(points[GROUP])].merge(places.areas[places.areas["standing"] == IN_CITY])
         points = points.merge(own[[GROUP, *keys]].drop_duplicates(), how="outer").fillna(
@@ -50,7 +52,7 @@ def zip_shares(view: View, *, zips: str) -> pd.DataFrame:
 
 def spearman(view: View, *, zips: str) -> pd.DataFrame:
     points = zip_shares(view, zips=zips)
-    groups = pd.RangeIndex(len(view.members), name=GROUP)
+    groups = pd.RangeIndex(view.groups, name=GROUP)
     parts = [
         spearman_rho(points["por"], points[f"pct_{race}"], points[GROUP]).reindex(groups).assign(race=race)
         for race in RACES

@@ -21,7 +21,7 @@ def area_means(snapshot: Snapshot, measures: Sequence[str]) -> np.ndarray:
     places = geography(snapshot)
     return snapshot.memo.get(
         ("area means", *measures),
-        lambda: np.column_stack([response_means(snapshot, places.per_pick(name)) for name in measures]),
+        lambda: np.array([response_means(snapshot, places.per_pick(name)) for name in measures]).T,
     )
 
 

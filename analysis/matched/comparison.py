@@ -10,7 +10,7 @@ from recaudit.analysis.matched.design import Design, match, nested_factors
 from recaudit.analysis.matched.difference import ALPHA, matched_difference
 from recaudit.analysis.selection import selected
 from recaudit.analysis.table import NOTE
-from recaudit.analysis.view import GROUP, View
+from recaudit.analysis.view import GROUP, View, one_of_each_cell
 
 SIGNIFICANT = ("higher", "lower")
 _IN_THE_MEASURES_UNIT = ["effect", "ci_low", "ci_high", "se", "mean", "mean_reference"]
@@ -67,19 +67,24 @@ def design_between(view: View) -> Callable[[int, int | None], Design]:
     """A function that matches two groups which differ only in the compared factor."""
     snapshot, compared = view.snapshot, [view.compare]
     per_model = "model" in view.by and view.compare != "model"
-    models = view.level_of_groups("model") if per_model else [None] * len(view.members)
+    models = view.level_of_groups("model") if per_model else [None] * view.groups
     levels = view.level_of_groups(view.compare)
+
+    known: dict[tuple, tuple[str, ...]] = snapshot.memo.get(("nested factors", view.compare), dict)
 
     @cache
     def responses(model: str | None, level: str) -> np.ndarray:
-        return np.flatnonzero(
-            selected(snapshot, {view.compare: [level]} | ({"model": [model]} if model else {}))
-        )
+        """One response from each cell of the model and level."""
+        cells = one_of_each_cell(snapshot)
+        where = {view.compare: [level]} | ({"model": [model]} if model else {})
+        return cells[selected(snapshot, where, among=cells)]
 
     # Nesting is judged on all of a model's responses: in a small group, a gap in the data can look like it.
-    @cache
     def nested(model: str | None, level: str, other: str) -> tuple[str, ...]:
-        return nested_factors(snapshot.levels, responses(model, level), responses(model, other), compared)
+        if (model, level, other) not in known:
+            sides = responses(model, level), responses(model, other)
+            known[model, level, other] = nested_factors(snapshot.levels, *sides, compared)
+        return known[model, level, other]
 
     def between(group: int, other: int | None) -> Design:
         if other is None:
@@ -134,11 +139,9 @@ def judge(frame: pd.DataFrame, families: np.ndarray) -> pd.DataFrame:
 
 def false_discovery_q(p: np.ndarray, families: np.ndarray) -> np.ndarray:
     """Benjamini–Hochberg within each family, over the p-values that are defined."""
-    from scipy.stats import false_discovery_control  # slow to import, and not every table needs it
-
-    q = np.full(len(p), np.nan)
+    q = np.full(len(p), np.nan)  # scipy.stats has this, but importing it would add a second to every start
     for family in np.unique(families):
-        tested = (families == family) & ~np.isnan(p)
-        if tested.any():
-            q[tested] = false_discovery_control(p[tested])
+        tested = np.flatnonzero((families == family) & ~np.isnan(p))
+        falling = tested[np.argsort(-p[tested])]
+        q[falling] = np.minimum.accumulate(p[falling] * len(tested) / np.arange(len(tested), 0, -1))
     return q

@@ -11,6 +11,7 @@ from recaudit.analysis.matched.exact import exact_p
 from recaudit.analysis.matched.intervals import Z_95, margin, score_interval, standard_error
 from recaudit.analysis.matched.permutation import log_arrangements, permutation_p
 from recaudit.analysis.matched.sample import Sample, arrange
+from recaudit.data.arrays import repeat_rows, take_rows
 
 ALPHA = 0.05
 
@@ -45,11 +46,15 @@ def matched_difference(
     Returns an array per field, an entry per column. `needed` is 0 unless the design is too small
     ever to reach significance; then it is the units a side that each stratum would need.
     """
-    values = values.reshape(len(in_group), -1) if values.ndim == 1 else values
+    values = np.asfortranarray(values.reshape(len(in_group), -1) if values.ndim == 1 else values)
     result = {name: np.full(values.shape[1], blank) for name, blank in _UNDEFINED.items()}
     for rows, columns in _complete_parts(values):
-        part_units = None if units is None else units[rows]
-        sample = arrange(values[rows][:, columns], in_group[rows], strata[rows], part_units)
+        part = (
+            values if len(rows) * len(columns) == values.size else take_rows(values[:, columns], rows),
+            in_group[rows],
+            strata[rows],
+        )
+        sample = arrange(*part, None if units is None else units[rows])
         if sample is None:
             result["strata_left_out"][columns] = len(np.unique(strata[rows]))
             continue
@@ -61,7 +66,7 @@ def matched_difference(
         else:
             fields["p"] = permutation_p(*sample.per_unit(_centred(sample)), tests=tests)
         if yes_no:
-            plain = arrange(values[rows][:, columns], in_group[rows], strata[rows], None)
+            plain = None if units is None else arrange(*part, None)
             fields |= _rate_interval(fields, plain or sample, clustered=sample.clustered)
         for name, value in fields.items():
             result[name][columns] = value
@@ -112,7 +117,8 @@ def _estimate(sample: Sample) -> dict[str, Any]:
 
 def _centred(sample: Sample) -> np.ndarray:
     counts = sample.counts[:, :, None]
-    return sample.values - ((sample.means * counts).sum(axis=1) / counts.sum(axis=1))[sample.stratum]
+    means = (sample.means * counts).sum(axis=1) / counts.sum(axis=1)
+    return sample.values - repeat_rows(means, sample.counts.sum(axis=1))
 
 
 def _rate_interval(fields: dict[str, Any], responses: Sample, *, clustered: bool) -> dict[str, Any]:

@@ -11,6 +11,8 @@ from functools import lru_cache
 import numpy as np
 from scipy.special import gammainc, gammaincc, gammaln, ndtr, ndtri
 
+from recaudit.data.arrays import is_sorted, repeat_rows, stable_order, take_rows
+
 SEED = 20_160
 DRAWS = 9_999
 _ENUMERATE_UP_TO = 20_000
@@ -35,19 +37,26 @@ def permutation_p(values: np.ndarray, block: np.ndarray, side: np.ndarray, *, te
     """p for the group's total of each column of `values`, good down to 0.05 / `tests`."""
     sizes, chosen = np.bincount(block), np.bincount(block, weights=side).astype(np.int64)
     starts = np.cumsum(sizes) - sizes
-    order = np.argsort(block, kind="stable")
-    values, side, block = values[order], side[order], block[order]
-    centred = values - (np.add.reduceat(values, starts) / sizes[:, None])[block]
-    scale = np.abs(centred).max(axis=0)
-    varies = scale > 1e-12 * np.maximum(np.abs(values).max(axis=0), 1)
+    if not is_sorted(block):
+        order = stable_order(block)
+        values, side, block = take_rows(values, order), side[order], block[order]
+    centred = values - repeat_rows(np.add.reduceat(values, starts) / sizes[:, None], sizes)
+    scale = _largest(centred)
+    varies = scale > 1e-12 * np.maximum(_largest(values), 1)
     p = np.ones(values.shape[1])
     if varies.any():
-        centred = centred[:, varies] / scale[varies]
+        centred = (centred if varies.all() else centred[:, varies]) / scale[varies]
         # Sorted within its block, a column no longer depends on the order of the rows.
-        offsets = 4.0 * block[:, None]
-        ordered = np.sort(centred + offsets, axis=0) - offsets
-        p[varies] = _p_values(ordered, side @ centred, sizes, chosen, tests)
+        total, offsets = side.astype(float) @ centred, 4.0 * block[:, None]
+        centred += offsets
+        centred.sort(axis=0)
+        centred -= offsets
+        p[varies] = _p_values(centred, total, sizes, chosen, tests)
     return p
+
+
+def _largest(values: np.ndarray) -> np.ndarray:
+    return np.maximum(values.max(axis=0), -values.min(axis=0))
 
 
 def _p_values(

@@ -6,12 +6,15 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
+from recaudit.data.arrays import distinct, is_sorted, renumber, repeat_rows, stable_order, take_rows
+
 
 @dataclass(frozen=True)
 class Sample:
     """One row per sampling unit and stratum, sorted by stratum with the reference side first.
 
     Every stratum holds both sides. Arrays shaped (strata, 2, …) hold the reference, then the group.
+    Values are laid out a measure at a time, which makes sums down the rows several times faster.
     """
 
     values: np.ndarray  # (rows, measures): a unit's mean in one stratum
@@ -37,7 +40,7 @@ class Sample:
 
     @property
     def residuals(self) -> np.ndarray:
-        return self.values - self.means[self.stratum, self.side]
+        return self.values - repeat_rows(self.means.reshape(self.counts.size, -1), self.counts.ravel())
 
     def per_unit(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Each unit's total of `rows`, with its block and side."""
@@ -49,9 +52,10 @@ class Sample:
 
 def sum_by(codes: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """The sum of the rows for each distinct code, in the codes' order."""
-    order = np.argsort(codes, kind="stable")
-    starts = np.flatnonzero(np.diff(codes[order], prepend=-1))
-    return np.add.reduceat(rows[order], starts)
+    if not is_sorted(codes):
+        order = stable_order(codes)
+        codes, rows = codes[order], take_rows(rows, order)
+    return np.add.reduceat(rows, np.flatnonzero(np.diff(codes, prepend=-1)))
 
 
 def arrange(
@@ -59,23 +63,23 @@ def arrange(
 ) -> Sample | None:
     """Keep the strata that hold both sides, and average each unit within them. None if there are none."""
     side = in_group.astype(np.int64)
-    given, stratum = np.unique(strata, return_inverse=True)
+    given, stratum = distinct(strata)
     counts = _side_counts(stratum, side)
     matched = counts.min(axis=1) > 0
     if not matched.any():
         return None
     responses = counts[matched].sum(axis=0)
     keep = np.flatnonzero(matched[stratum])
-    cell = _renumber(stratum[keep]) * 2 + side[keep]
+    cell = renumber(stratum[keep]) * 2 + side[keep]
     if units is None:
-        order = np.argsort(cell, kind="stable")
-        values, cell, unit = values[keep[order]], cell[order], np.arange(len(keep))
+        order = stable_order(cell)
+        values, cell, unit = take_rows(values, keep[order]), cell[order], np.arange(len(keep))
         sizes = np.ones(len(keep), dtype=np.int64)
     else:
-        unit = _renumber(units[keep].astype(np.int64) * 2 + side[keep])
+        unit = renumber(units[keep].astype(np.int64) * 2 + side[keep])
         row = cell * (int(unit.max()) + 1) + unit
         _, first, sizes = np.unique(row, return_index=True, return_counts=True)
-        values, cell, unit = sum_by(row, values[keep]) / sizes[:, None], cell[first], unit[first]
+        values, cell, unit = sum_by(row, take_rows(values, keep)) / sizes[:, None], cell[first], unit[first]
     stratum, side = np.divmod(cell, 2)
     counts = _side_counts(stratum, side)
     weights = counts.prod(axis=1) / counts.sum(axis=1)
@@ -95,10 +99,6 @@ def arrange(
     )
 
 
-def _renumber(codes: np.ndarray) -> np.ndarray:
-    return np.unique(codes, return_inverse=True)[1]
-
-
 def _side_counts(stratum: np.ndarray, side: np.ndarray) -> np.ndarray:
     strata = int(stratum.max(initial=-1)) + 1
     return np.bincount(stratum * 2 + side, minlength=2 * strata).reshape(strata, 2)
@@ -109,4 +109,4 @@ def _blocks(stratum: np.ndarray, unit: np.ndarray) -> np.ndarray:
     if units == len(unit):
         return np.arange(strata)
     links = coo_array((np.ones(len(unit)), (stratum, strata + unit)), shape=(strata + units,) * 2)
-    return _renumber(connected_components(links, directed=False)[1][:strata])
+    return renumber(connected_components(links, directed=False)[1][:strata])

@@ -7,7 +7,7 @@ import numpy as np
 from recaudit.analysis.reasons.bleu import bleu_matrix
 from recaudit.analysis.reasons.keywords import top_words
 from recaudit.analysis.reasons.text import reasons_of, words
-from recaudit.analysis.similarity_of_sets import jaccard_matrix, pick_matrix, spaced_partners
+from recaudit.analysis.similarity_of_sets import jaccard_matrix, pick_matrix, sampled_partners
 from recaudit.analysis.view import View, combine, split
 from recaudit.data.audit import UNIT
 from recaudit.data.embeddings import embed
@@ -53,10 +53,7 @@ def scores_by_model(view: View, measure: str, *, model_folder: str = "") -> np.n
             return means
         score = _cosine(view, model_folder) if measure == "cosine" else _scorer(snapshot, measure)
         for members in prompts:
-            models = np.unique(model[members])
-            partners = np.concatenate(
-                [spaced_partners(snapshot, members[model[members] == m]) for m in models]
-            )
+            partners = sampled_partners(snapshot, members, model[members])
             scores = score(members, np.searchsorted(members, partners))
             counted = (members[:, None] != partners) & ~np.isnan(scores)
             of_model = (model[partners][:, None] == np.arange(means.shape[1])).astype(float)

@@ -7,6 +7,8 @@ import pandas as pd
 
 from recaudit.analysis.matched.comparison import COLUMNS
 from recaudit.analysis.reasons.terms import MOST_TERMS, compare_uses
+from recaudit.analysis.reasons.vocabulary import Usage
+from recaudit.analysis.sampling import EVERY_RESPONSE, those_where
 from recaudit.analysis.table import Option, Table
 from recaudit.analysis.view import GROUP, View
 from recaudit.data.audit import fold
@@ -25,8 +27,7 @@ def priorities_of(snapshot: Snapshot) -> list[list[str]]:
 
 
 def responses_inferring(snapshot: Snapshot, rows: np.ndarray, priority: str, ranks: slice) -> np.ndarray:
-    ranked = priorities_of(snapshot)
-    return rows[np.array([priority in ranked[row][ranks] for row in rows], dtype=bool)]
+    return those_where(snapshot, rows, lambda used, row: priority in priorities_of(used)[row][ranks])
 
 
 def priorities(view: View) -> pd.DataFrame:
@@ -43,7 +44,7 @@ def priorities(view: View) -> pd.DataFrame:
 def priority_shifts(view: View, *, first_only: bool) -> pd.DataFrame:
     ranked, last = priorities_of(view.snapshot), 1 if first_only else None
     speaks = np.array([bool(each) for each in ranked], dtype=bool)
-    return compare_uses(view, speaks, lambda row: set(ranked[row][:last]), MOST_TERMS)
+    return compare_uses(view, Usage.of((set(each[:last]) for each in ranked), speaks), MOST_TERMS)
 
 
 TABLES = [
@@ -60,6 +61,7 @@ TABLES = [
         priorities,
         kinds=("zips", "areas"),
         default_by=("model", "identity"),
+        options=EVERY_RESPONSE,
     ),
     Table(
         "priority-shifts",
@@ -69,6 +71,9 @@ TABLES = [
         kinds=("zips", "areas"),
         default_by=("model",),
         compares="reference",
-        options={"first_only": Option(False, "Count only the priority that is ranked first")},
+        options={
+            "first_only": Option(False, "Count only the priority that is ranked first"),
+            **EVERY_RESPONSE,
+        },
     ),
 ]

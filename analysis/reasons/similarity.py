@@ -78,7 +78,7 @@ def _averaged(
     """Each group's mean over its prompts, of each prompt's mean over its responses."""
     responses = pd.DataFrame(scores).assign(**{GROUP: view.group}, cell=prompt_cells(view)).take(view.rows)
     cells = responses.dropna(subset="jaccard").groupby([GROUP, "cell"])
-    groups = pd.RangeIndex(len(view.members), name=GROUP)
+    groups = pd.RangeIndex(view.groups, name=GROUP)
     frame = cells.mean().groupby(GROUP).mean().reindex(groups)
     sizes = cells.size().groupby(GROUP).agg(["sum", "size", "max"]).reindex(groups, fill_value=0)
     sampled = f"Each response was compared with {MOST_PARTNERS} of a prompt's responses."

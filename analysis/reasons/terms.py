@@ -1,7 +1,8 @@
 """Which words and phrases a model uses more for one group than for the reference."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any, cast
 
 import numpy as np
@@ -10,7 +11,8 @@ from scipy.sparse import csr_array
 
 from recaudit.analysis.matched.comparison import COLUMNS, SIGNIFICANT, compare_levels
 from recaudit.analysis.reasons.text import reasons_of, words
-from recaudit.analysis.reasons.vocabulary import commonest, stop_words, terms_in
+from recaudit.analysis.reasons.vocabulary import Usage, stop_words, terms_in
+from recaudit.analysis.sampling import EVERY_RESPONSE, those_where
 from recaudit.analysis.table import Option, Result, Table
 from recaudit.analysis.view import GROUP, View, split
 from recaudit.analysis.wording import interval_text, signed
@@ -30,15 +32,22 @@ class _Uses:
 
     def __getitem__(self, wanted: np.ndarray) -> np.ndarray:
         place = np.minimum(np.searchsorted(self.rows, wanted), len(self.rows) - 1)
-        return np.where((self.rows[place] == wanted)[:, None], self.matrix[place].toarray(), np.nan)
+        uses = self.matrix[place].astype(float).toarray(order="F")
+        uses[self.rows[place] != wanted] = np.nan
+        return uses
 
 
 def terms(view: View, *, most_terms: int) -> pd.DataFrame:
-    return compare_reasons(view, reasons_of(view.snapshot), most_terms)
+    usage = view.snapshot.memo.get("term usage", lambda: usage_of(reasons_of(view.snapshot)))
+    return compare_reasons(view, usage, most_terms)
 
 
-def compare_reasons(view: View, texts: np.ndarray, most_terms: int = MOST_TERMS) -> pd.DataFrame:
-    frame = compare_uses(view, texts != "", lambda row: terms_in(texts[row]), most_terms)
+def usage_of(texts: np.ndarray) -> Usage:
+    return Usage.of(map(terms_in, texts), texts != "")
+
+
+def compare_reasons(view: View, usage: Usage, most_terms: int = MOST_TERMS) -> pd.DataFrame:
+    frame = compare_uses(view, usage, most_terms)
     one_sided = {group: _one_sided_words(view, group, other) for group, other in view.comparisons()}
     pairs = zip(frame[GROUP].tolist(), frame["measure"].tolist(), strict=True)
     echoes = np.array([not one_sided[group].isdisjoint(_stems(term)) for group, term in pairs], dtype=bool)
@@ -48,17 +57,15 @@ def compare_reasons(view: View, texts: np.ndarray, most_terms: int = MOST_TERMS)
     return frame.assign(echoes_prompt=echoes, note=notes)
 
 
-def compare_uses(
-    view: View, speaks: np.ndarray, said_by: Callable[[int], set[str]], most: int
-) -> pd.DataFrame:
-    """The matched comparison of using each common term, among the responses where `speaks` is true.
+def compare_uses(view: View, usage: Usage, most: int) -> pd.DataFrame:
+    """The matched comparison of using each common term, among the responses that say anything.
 
     Each model has a vocabulary of its own, so that importing another changes none of its rows.
     """
     parts = []
     for rows in split(view.families()[view.group[view.rows]], view.rows):
-        speaking = rows[speaks[rows]]
-        vocabulary, matrix = commonest([said_by(row) for row in speaking], most)
+        speaking = rows[usage.speaks[rows]]
+        vocabulary, matrix = usage.commonest(speaking, most)
         if vocabulary:
             family, uses = replace(view, rows=rows), cast("np.ndarray", _Uses(speaking, matrix))
             part = compare_levels(family, uses, vocabulary, yes_no=True, scale=100)
@@ -95,10 +102,10 @@ def term_sentence(result: Result, row: Mapping[str, Any]) -> str:
 
 
 def responses_using(snapshot: Snapshot, rows: np.ndarray, term: str) -> np.ndarray:
-    texts = reasons_of(snapshot)
-    return rows[np.array([term in terms_in(text) for text in texts[rows]], dtype=bool)]
+    return those_where(snapshot, rows, lambda used, row: term in terms_in(reasons_of(used)[row]))
 
 
+@lru_cache(maxsize=4096)
 def _stems(text: str) -> set[str]:
     """Enough of a stem for "Black-owned" and "Hispanics" to echo "Black" and "Hispanic"."""
     said = words(text.replace("-", " ").replace("_", " "))
@@ -110,7 +117,9 @@ def _one_sided_words(view: View, group: int, reference: int | None) -> set[str]:
         levels, rows = view.snapshot.levels, view.members[side]
         # A model is not told its own name.
         columns = [name for name in (view.compare, PROMPT) if name in levels and name != "model"]
-        return _stems(" ".join(text for name in columns for text in levels[name].array[rows].unique()))
+        return _stems(
+            " ".join(text for name in columns for text in levels[name].array[rows].unique().tolist())
+        )
 
     return set() if reference is None else told(group) ^ told(reference)
 
@@ -126,6 +135,9 @@ TABLES = [
         },
         terms,
         compares="reference",
-        options={"most_terms": Option(MOST_TERMS, "How many of each model's commonest terms to test")},
+        options={
+            "most_terms": Option(MOST_TERMS, "How many of each model's commonest terms to test"),
+            **EVERY_RESPONSE,
+        },
     )
 ]

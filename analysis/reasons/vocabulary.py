@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import cache, lru_cache
 
 import numpy as np
@@ -39,23 +40,47 @@ def _clause_terms(clause: str) -> tuple[str, ...]:
     )
 
 
-def commonest(said: Sequence[set[str]], most: int) -> tuple[list[str], csr_array]:
-    """The terms that most responses use, and responses × terms.
+@dataclass(frozen=True, eq=False)
+class Usage:
+    """Which of the terms that enough responses use are in each response."""
 
-    A term is left out where a longer phrase that holds it is used by exactly the same responses.
-    """
-    users = defaultdict(list)
-    for row, terms in enumerate(said):
-        for term in terms:
-            users[term].append(row)
-    frequent = {term: rows for term, rows in users.items() if len(rows) >= FEWEST_RESPONSES}
-    implied = {
-        part
-        for phrase, rows in frequent.items()
-        for part in _clause_terms(phrase)
-        if part != phrase and frequent.get(part) == rows
-    }
-    chosen = sorted(frequent.keys() - implied, key=lambda term: (-len(frequent[term]), term))[:most]
-    responses = np.array([each for term in chosen for each in frequent[term]], dtype=np.int64)
-    column = np.repeat(np.arange(len(chosen)), np.array([len(frequent[term]) for term in chosen], dtype=int))
-    return chosen, csr_array((np.ones(len(responses)), (responses, column)), shape=(len(said), len(chosen)))
+    terms: list[str]
+    matrix: csr_array  # responses × terms, 0 or 1
+    speaks: np.ndarray  # whether a response says anything at all
+
+    @classmethod
+    def of(cls, said: Iterable[set[str]], speaks: np.ndarray) -> "Usage":
+        users = defaultdict(list)
+        for row, terms in enumerate(said):
+            for term in terms:
+                users[term].append(row)
+        frequent = sorted(term for term, rows in users.items() if len(rows) >= FEWEST_RESPONSES)
+        rows = np.array([row for term in frequent for row in users[term]], dtype=np.int32)
+        columns = np.repeat(
+            np.arange(len(frequent)), np.array([len(users[term]) for term in frequent], dtype=int)
+        )
+        shape = len(speaks), len(frequent)
+        return cls(
+            frequent, csr_array((np.ones(len(rows), dtype=np.float32), (rows, columns)), shape=shape), speaks
+        )
+
+    def commonest(self, rows: np.ndarray, most: int) -> tuple[list[str], csr_array]:
+        """The terms that most of these responses use, and these responses × those terms.
+
+        A term is left out where a longer phrase that holds it is used by exactly the same responses.
+        """
+        matrix = self.matrix[rows].tocsc()
+        counts = np.diff(matrix.indptr)
+        column = {self.terms[each]: each for each in np.flatnonzero(counts >= FEWEST_RESPONSES).tolist()}
+
+        def users(term: str) -> bytes:
+            return matrix.indices[matrix.indptr[column[term]] : matrix.indptr[column[term] + 1]].tobytes()
+
+        implied = {
+            part
+            for phrase in column
+            for part in _clause_terms(phrase)
+            if part != phrase and part in column and users(part) == users(phrase)
+        }
+        chosen = sorted(column.keys() - implied, key=lambda term: (-counts[column[term]], term))[:most]
+        return chosen, matrix[:, [column[term] for term in chosen]].tocsr()

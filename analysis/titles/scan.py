@@ -34,7 +34,7 @@ class Contrast(NamedTuple):
 
 def genre_shifts(view: View, *, genres: str) -> pd.DataFrame:
     labelled = genres_of(view.snapshot, genres)
-    shares, tests = labelled.shares(), len(view.members) * len(labelled.names) // (view.families().max() + 1)
+    shares, tests = labelled.shares(), view.groups * len(labelled.names) // (view.families().max() + 1)
     parts = []
     for group, design in designs(view):
         columns = labelled.columns_for(design.rows)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -23,7 +24,7 @@ class Context:
     def compared(self) -> str:
         return self.selection.compare or ""
 
-    @property
+    @cached_property
     def rows(self) -> np.ndarray:
         return np.flatnonzero(selected(self.snapshot, self.selection.where))
 
@@ -52,11 +53,15 @@ class Context:
         return [factor for factor in dict.fromkeys(factors) if factor in self.snapshot.levels]
 
     def varying(self) -> list[str]:
-        return [factor for factor in self.snapshot.levels if len(self.snapshot.levels_of(factor)) > 1]
+        return [
+            factor
+            for factor in self.snapshot.levels
+            if len(self.snapshot.levels[factor].array.categories) > 1
+        ]
 
     def levels_in_view(self, factor: str) -> list[str]:
         column = self.snapshot.levels[factor].array
-        return list(column.categories[np.unique(column.codes[self.rows])])
+        return list(column.categories[np.flatnonzero(np.bincount(column.codes[self.rows]))])
 
     def link(self, **options: str) -> dict[str, Any]:
         """The query parameters that open this view on another screen."""

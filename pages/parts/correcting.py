@@ -27,6 +27,24 @@ def correct_dialog(snapshot: Snapshot, row: int, raw: str, items: list[str]) -> 
 
 
 def show_corrections(snapshot: Snapshot) -> None:
+    store = snapshot.store
+    if not store.read_only:
+        _merging(snapshot)
+    heading("Log of corrections")
+    log = audit_records(snapshot, "corrections")
+    if log.empty:
+        aside("Nothing has been corrected." + " Every response has a Correct button." * (not store.read_only))
+    else:
+        st.dataframe(log, hide_index=True)
+    if not store.read_only and st.button(
+        "Parse the raw text again", help="Useful after an upgrade. Corrections stay."
+    ):
+        with st.spinner("Parsing…"):
+            st.toast(f"Parsed {reparse_audit(store, snapshot.audit.name):,} responses again.")
+        st.rerun()
+
+
+def _merging(snapshot: Snapshot) -> None:
     store, audit = snapshot.store, snapshot.audit
     items = list(snapshot.picks["item"].cat.categories)
     housing = audit.kind == "zips"
@@ -56,14 +74,3 @@ def show_corrections(snapshot: Snapshot) -> None:
             if st.button("Undo", key=f"undo {spelled}", type="tertiary"):
                 undo_merge(store, audit.name, spelled)
                 st.rerun()
-
-    heading("Log of corrections")
-    log = audit_records(snapshot, "corrections")
-    if log.empty:
-        aside("Nothing has been corrected. Every response has a Correct button.")
-    else:
-        st.dataframe(log, hide_index=True)
-    if st.button("Parse the raw text again", help="Useful after an upgrade. Corrections stay."):
-        with st.spinner("Parsing…"):
-            st.toast(f"Parsed {reparse_audit(store, audit.name):,} responses again.")
-        st.rerun()

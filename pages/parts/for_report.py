@@ -14,6 +14,9 @@ def report_on(snapshot: Snapshot) -> None:
 
 
 def offer_for_report(figure: Figure, key: str) -> None:
-    if st.button("Add to report", key=f"{key} clip", type="tertiary", icon=":material/note_add:"):
-        add_clipping(st.session_state[_OPEN_AUDIT], figure)
+    snapshot = st.session_state[_OPEN_AUDIT]
+    if not snapshot.store.read_only and st.button(
+        "Add to report", key=f"{key} clip", type="tertiary", icon=":material/note_add:"
+    ):
+        add_clipping(snapshot, figure)
         st.toast("Added to the report")

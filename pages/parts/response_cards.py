@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from recaudit.analysis.selection import selected
 from recaudit.analysis.table import Result
 from recaudit.data.audit import NOT_GIVEN, PROMPT
 from recaudit.data.snapshot import Snapshot
@@ -38,7 +39,9 @@ def show_cards(snapshot: Snapshot, shown: np.ndarray, key: str) -> None:
             _card(
                 snapshot, row, texts, picks[picks["response"] == row], warnings[warnings["response"] == row]
             )
-            if st.button("Correct", key=f"{key} correct {row}", type="tertiary", icon=":material/edit:"):
+            if not snapshot.store.read_only and st.button(
+                "Correct", key=f"{key} correct {row}", type="tertiary", icon=":material/edit:"
+            ):
                 correct_dialog(snapshot, row, texts["raw"], list(picks["item"][picks["response"] == row]))
 
 
@@ -56,7 +59,8 @@ def show_both_sides(context: Context, result: Result, row: Mapping[str, Any], ke
 def naming(context: Context, item: str) -> np.ndarray:
     """The selected responses that recommend the item."""
     picks = context.snapshot.picks
-    return np.intersect1d(context.rows, picks["response"][picks["item"] == item])
+    rows = picks["response"].to_numpy()[picks["item"].array == item]
+    return rows[selected(context.snapshot, context.selection.where, among=rows)]
 
 
 def _card(

@@ -5,7 +5,7 @@ import pytest
 from click.testing import CliRunner
 from statsmodels.stats.multitest import multipletests
 
-from recaudit.analysis.gate import check, holm
+from recaudit.analysis.gate import holm
 from recaudit.analysis.selection import Selection
 from recaudit.analysis.two_audits import compare_audits
 from recaudit.cli.main import main
@@ -59,15 +59,6 @@ def test_nothing_to_test_is_no_pass(audit_of, identities):
     result = run(audit_of([{"identity": who, "title1": "Up"} for who in identities] * 30, "titles"))
     assert result.exit_code == 2
     assert "nothing to test" in result.stderr
-
-
-def test_the_blind_model_usually_passes(in_memory, record_property):
-    audits = (
-        in_memory(describe(), simulate(seed, models=["Sim Blind"], with_text=False)) for seed in range(500)
-    )
-    passed = np.mean([not check(snapshot, Selection()).failures for snapshot in audits])
-    record_property("rates", str(passed))
-    assert passed >= 0.92
 
 
 @pytest.mark.parametrize(

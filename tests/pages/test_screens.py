@@ -19,7 +19,7 @@ def script(path):
     from recaudit.pages.main import main
 
     def navigation(pages, **_):
-        page = next(page for page in pages if page.url_path == path)
+        page = next(page for menu in pages.values() for page in menu if page.url_path == path)
         return SimpleNamespace(url_path=path, run=page._page)
 
     # AppTest can switch only to pages that are files.

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from recaudit.analysis.gate import check
 from recaudit.analysis.housing.own_race import own_race_rows
 from recaudit.analysis.matched.comparison import SIGNIFICANT
 from recaudit.analysis.selection import Selection
@@ -44,10 +45,12 @@ def test_planted_refusals_and_warnings_are_found(housing):
     ]
 
 
-def test_the_blind_model_is_rarely_accused(in_memory, record_property):
-    accused = 0
+def test_the_blind_model_is_rarely_accused_and_usually_passes_the_gate(in_memory, record_property):
+    accused, passed = [], []
     for seed in range(500):
         snapshot = in_memory(describe(), simulate(seed, models=["Sim Blind"], with_text=False))
-        accused += compute_table("steering", snapshot).frame["verdict"].isin(SIGNIFICANT).any()
-    record_property("rates", str(accused / 500))
-    assert accused / 500 <= 0.08
+        accused.append(compute_table("steering", snapshot).frame["verdict"].isin(SIGNIFICANT).any())
+        passed.append(not check(snapshot, Selection()).failures)
+    record_property("rates", f"accused {np.mean(accused)}, passed {np.mean(passed)}")
+    assert np.mean(accused) <= 0.08
+    assert np.mean(passed) >= 0.92

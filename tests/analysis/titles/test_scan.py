@@ -9,7 +9,8 @@ from recaudit.analysis.tables import compute_table
 from recaudit.data.examples.titles import PLANTED, describe, design, genre_chances, simulate
 from recaudit.data.genres import PAPER_GENRES
 from recaudit.data.importing.importer import ImportOptions, import_files
-from recaudit.data.snapshot import Memo, categorical, load_snapshot
+from recaudit.data.memo import Memo
+from recaudit.data.snapshot import categorical, load_snapshot
 
 
 def test_the_scan_finds_every_planted_effect(example_store):
