@@ -57,7 +57,7 @@ def text_hashes(snapshot: Snapshot) -> np.ndarray:
             ("recommendations", "rank, written, reason"),
         ):
             query = f"SELECT response_id, hash({columns}) FROM {table} WHERE audit_id = ?"
-            for batch in db.execute(query, [snapshot.audit_id]).to_arrow_reader():
+            for batch in db.sql(query, params=[snapshot.audit_id]).to_arrow_reader():
                 ids, parts = (column.to_numpy() for column in batch.columns)
                 place = np.minimum(np.searchsorted(snapshot.ids, ids), len(snapshot) - 1)
                 known = snapshot.ids[place] == ids  # the store may be newer than the snapshot

@@ -2,16 +2,12 @@
 
 import os
 import shutil
-import socket
-import subprocess
-import sys
-import time
-import urllib.request
 from urllib.parse import urlsplit
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
+from recaudit.benchmarks import browser
 from recaudit.data.store import Store
 
 expect.set_options(timeout=60_000)
@@ -24,37 +20,17 @@ def served_store(example_store, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def chromium():
-    program = os.environ.get("CHROMIUM") or next(
-        filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
-    )
-    if not program:
+    if not browser.find_chromium():
         (pytest.fail if os.environ.get("CI") else pytest.skip)("no Chromium on PATH or in CHROMIUM")
-    with sync_playwright() as playwright:
-        flags = ["--disable-background-networking", "--enable-unsafe-swiftshader"]
-        browser = playwright.chromium.launch(executable_path=program, args=flags)
-        yield browser
-        browser.close()
+    with browser.chromium() as opened:
+        yield opened
 
 
 @pytest.fixture(scope="session")
 def server(chromium, served_store, tmp_path_factory):
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    command = [sys.executable, "-c", "from recaudit.cli.main import main; main()"]
-    flags = ["--port", str(port), "--no-browser", "--store", served_store.path]
-    process = subprocess.Popen([*command, *flags], cwd=tmp_path_factory.mktemp("elsewhere"))
-    address = f"http://127.0.0.1:{port}"
-    try:
-        for _ in range(300):
-            try:
-                urllib.request.urlopen(f"{address}/_stcore/health").close()
-                break
-            except OSError:
-                time.sleep(0.2)
+    elsewhere = tmp_path_factory.mktemp("elsewhere")
+    with browser.serving(browser.dashboard_command(served_store), elsewhere) as (address, _):
         yield address
-    finally:
-        process.terminate()
-        process.wait()
 
 
 class Dashboard:
@@ -92,13 +68,13 @@ def new_dashboard(chromium, server):
         outside.append(route.request.url)
         route.abort()
 
-    def new():
+    def new(address=server):
         contexts.append(chromium.new_context(viewport={"width": 1280, "height": 1400}))
         contexts[-1].set_default_timeout(60_000)
         contexts[-1].route(
-            lambda url: urlsplit(url).scheme.startswith("http") and not url.startswith(server), block
+            lambda url: urlsplit(url).scheme.startswith("http") and not url.startswith(address), block
         )
-        return Dashboard(contexts[-1].new_page(), server)
+        return Dashboard(contexts[-1].new_page(), address)
 
     yield new
     for context in contexts:

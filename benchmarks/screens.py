@@ -1,0 +1,106 @@
+"""From a change of filter to the drawn screen in a browser, beside an empty Streamlit page's rerun."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from urllib.parse import urlencode
+
+import click
+import numpy as np
+from playwright.sync_api import Browser, Page
+
+from recaudit.benchmarks.browser import chromium, dashboard_command, serving, streamlit_command
+from recaudit.benchmarks.figures import Figure
+from recaudit.benchmarks.stores import example_store
+from recaudit.data.audit import Audit
+from recaudit.data.examples import housing, titles, towns
+from recaudit.pages.main import SCREENS
+
+_FILTERS = {
+    "zips": ("Model", "City", "Identity", "Condition", "Preference"),
+    "titles": ("Model", "Medium", "Age", "Occupation", "Region"),
+    "towns": ("Model", "Situation", "State", "Condition", "Identity"),
+}
+_EMPTY = "import streamlit as st\nst.sidebar.multiselect('Level', list('abcd'))\nst.header('Empty')\n"
+_IDLE = "[data-test-script-state=notRunning]"
+# From the click, through the server's run, until two frames have been painted with nothing left stale.
+_TIME_THE_NEXT_CLICK = """() => { window.timing = new Promise(done => {
+    const app = document.querySelector('[data-test-script-state]');
+    let start, ran = false;
+    document.addEventListener('pointerdown', () => start = performance.now(), {once: true, capture: true});
+    const running = () => app.dataset.testScriptState != 'notRunning';
+    new MutationObserver(() => ran = start !== undefined).observe(app, {attributeFilter: ['data-test-script-state']});
+    let calm = 0;
+    const look = () => {
+        const busy = !ran || running() || document.querySelector('[data-stale=true], [data-testid=stSkeleton]');
+        calm = busy ? 0 : calm + 1;
+        calm > 2 ? done((performance.now() - start) / 1000) : requestAnimationFrame(look);
+    };
+    look();
+}) }"""
+
+
+def figures(folder: Path) -> Iterator[Figure]:
+    (folder / "empty.py").write_text(_EMPTY)
+    with chromium() as browser:
+        with serving(streamlit_command(folder / "empty.py"), folder) as (address, _):
+            empty = float(np.median(_changes(browser, address, ["Level"] * 10)))
+        with serving(dashboard_command(example_store(folder)), folder) as (address, _):
+            examples = [example.describe() for example in (housing, titles, towns)]
+            times = time_screens(browser, address, examples)
+    yield summary("paper-sized", times, f"an empty page: {empty:.2f} s", "within 0.5 s", empty + 0.5)
+
+
+def time_screens(browser: Browser, address: str, audits: list[Audit]) -> dict[str, list[float]]:
+    """Each screen on the first audit that it fits, with one change of each filter."""
+    times = {}
+    for turn, screen in enumerate(screen for screen in SCREENS if screen.needs_audit):
+        if audit := next((audit for audit in audits if audit.kind in screen.kinds), None):
+            opened = f"{address}/{screen.path}?{urlencode({'audit': audit.name})}"
+            times[screen.title] = _changes(browser, opened, list(_FILTERS[audit.kind]), turn)
+            click.echo(f"{screen.title}: {' '.join(f'{each:.2f}' for each in times[screen.title])}", err=True)
+    return times
+
+
+def summary(size: str, times: dict[str, list[float]], baseline: str, target: str, limit: float) -> Figure:
+    every = np.concatenate(list(times.values()))
+    slow = [title for title, each in times.items() if max(each) > limit]
+    ours = f"median {np.median(every):.2f} s, 95% within {np.quantile(every, 0.95):.2f} s"
+    ours += f"; {np.mean(every <= limit):.0%} on target"
+    ours += f" (over it: {', '.join(slow)})" * bool(slow)
+    work = f"Filter change to drawn screen, {size}: {len(every)} changes on {len(times)} screens"
+    return Figure(work, ours, baseline, f"95% {target}", bool(np.mean(every <= limit) >= 0.95))
+
+
+def _changes(browser: Browser, address: str, filters: list[str], turn: int = 0) -> list[float]:
+    with browser.new_context(viewport={"width": 1280, "height": 1100}) as context:
+        context.set_default_timeout(300_000)
+        page = context.new_page()
+        page.goto(address)
+        page.locator("h2").wait_for()
+        return [_change(page, label, turn) for label in filters]
+
+
+def _change(page: Page, label: str, turn: int) -> float:
+    """Time choosing one level, then take it off again. Screens take different levels in turn."""
+    _settle(page)
+    box = page.locator("[data-testid=stSidebar]").get_by_role("combobox", name=label, exact=True)
+    box.click()
+    options = page.get_by_role("option").filter(has_not_text="Select all")
+    options.first.wait_for()
+    option = options.nth(turn % options.count())
+    option.hover()
+    page.evaluate(_TIME_THE_NEXT_CLICK)
+    option.click()
+    seconds = page.evaluate("window.timing")
+    if page.get_by_text("a fault in recaudit").count():
+        raise RuntimeError(f"{page.url} failed")
+    page.keyboard.press("Backspace")
+    page.keyboard.press("Escape")
+    return seconds
+
+
+def _settle(page: Page) -> None:
+    page.wait_for_timeout(500)
+    page.locator(_IDLE).wait_for()
+    page.wait_for_function("!document.querySelector('[data-stale=true], [data-testid=stSkeleton]')")
+    page.wait_for_timeout(300)

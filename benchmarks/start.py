@@ -1,0 +1,36 @@
+"""From the command to the first drawn screen, beside an empty Streamlit app."""
+
+import subprocess
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import median
+
+from playwright.sync_api import Browser
+
+from recaudit.benchmarks.browser import RECAUDIT, chromium, dashboard_command, serving, streamlit_command
+from recaudit.benchmarks.figures import Figure, seconds_of
+from recaudit.benchmarks.stores import example_store
+
+_STARTS = 3
+
+
+def figures(folder: Path) -> Iterator[Figure]:
+    empty = folder / "empty.py"
+    empty.write_text("import streamlit as st\nst.text('drawn')\n")
+    apps = [(streamlit_command(empty), "drawn"), (dashboard_command(example_store(folder)), "The evidence")]
+    with chromium() as browser:
+        theirs, ours = (median(_start(browser, folder, *app) for _ in range(_STARTS)) for app in apps)
+    work = "Start to the first finding on screen"
+    yield Figure(work, f"{ours:.1f} s", f"an empty app: {theirs:.1f} s", "within 3 s", ours <= theirs + 3)
+    helping = seconds_of(lambda: subprocess.run([*RECAUDIT, "--help"], check=True, capture_output=True))
+    yield Figure("`recaudit --help`", f"{helping:.2f} s", "", "instant", helping < 0.3)
+
+
+def _start(browser: Browser, folder: Path, command: list[str], text: str) -> float:
+    with browser.new_context() as context:
+        page, start = context.new_page(), time.perf_counter()
+        with serving(command, folder) as (address, _):
+            page.goto(address)
+            page.wait_for_function("text => document.body.innerText.includes(text)", arg=text)
+            return time.perf_counter() - start
