@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from recaudit.data.audit import NOT_GIVEN, Audit
 from recaudit.data.store import Connection, next_id
@@ -64,26 +65,37 @@ def append_batch(db: Connection, audit_id: int, audit: Audit, batch: Batch) -> N
 
 def append_picks(db: Connection, audit_id: int, picks: pd.DataFrame) -> None:
     """Add picks that carry their response's `response_id`."""
-    insert_rows(db, "recommendations", _with_defaults(picks, _PICK_DEFAULTS).assign(audit_id=audit_id))
+    insert_rows(
+        db, "recommendations", _with_defaults(picks, _PICK_DEFAULTS).assign(audit_id=np.int32(audit_id))
+    )
 
 
 def insert_rows(db: Connection, table: str, rows: pd.DataFrame) -> None:
     if len(rows):
-        db.register("incoming", rows)
+        # DuckDB reads Arrow in place, but would copy a data frame's text into Python strings.
+        db.register("incoming", pa.Table.from_pandas(rows, preserve_index=False, nthreads=1))
         db.execute(f"INSERT INTO {table} BY NAME SELECT * FROM incoming")
         db.unregister("incoming")
 
 
 def _with_defaults(frame: pd.DataFrame, defaults: dict) -> pd.DataFrame:
-    return frame.assign(**{name: value for name, value in defaults.items() if name not in frame})
+    missing = {name: value for name, value in defaults.items() if name not in frame}
+    zeros = np.zeros(len(frame), dtype=np.int8)
+    return frame.assign(**{n: _coded([v], zeros) if isinstance(v, str) else v for n, v in missing.items()})
 
 
-def _levels_as_json(levels: pd.DataFrame) -> np.ndarray:
+def _levels_as_json(levels: pd.DataFrame) -> pd.Categorical:
     if levels.columns.empty:
-        return np.full(len(levels), "{}", dtype=object)
+        return _coded(["{}"], np.zeros(len(levels), dtype=np.int8))
     cell = levels.groupby(list(levels.columns), sort=False, dropna=False).ngroup().to_numpy()
+    rows = np.zeros(cell.max(initial=-1) + 1, dtype=np.int64)
+    rows[cell] = np.arange(len(cell))  # any one row of each cell
     texts = [
         json.dumps({name: level for name, level in row.items() if level not in ("", NOT_GIVEN)})
-        for row in levels.drop_duplicates().to_dict("records")
+        for row in levels.iloc[rows].to_dict("records")
     ]
-    return np.array(texts, dtype=object)[cell]
+    return _coded(texts, cell)
+
+
+def _coded(texts: list[str], codes: np.ndarray) -> pd.Categorical:
+    return pd.Categorical(texts).take(codes)

@@ -17,7 +17,7 @@ import shapely
 from recaudit.data.errors import BadFileError
 from recaudit.data.importing.account import list_bad_rows
 from recaudit.data.importing.cells import cell_text
-from recaudit.data.importing.delimited import as_utf8
+from recaudit.data.importing.decoding import as_utf8
 from recaudit.data.importing.grid import table_from_grid
 from recaudit.data.importing.limits import MAX_FILE_BYTES
 from recaudit.data.importing.options import Upload

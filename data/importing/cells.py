@@ -13,10 +13,12 @@ import numpy as np
 import pandas as pd
 
 from recaudit.data.audit import tidy
+from recaudit.data.importing.columns import coded, transformed
 
 _WHOLE_NUMBER = re.compile(
     r"-?(\d{1,18}\.00?|[1-9]\d{0,2}([, ]\d{3}){1,5}(\.00?)?|\d\.\d+[eE]\+?0?\d)", re.ASCII
 )
+_CLEAN_ASCII = r"(?:[!-~]+(?: [!-~]+)*)?"
 _CONTROL = re.compile(r"\x1b\[[\d;]*m|\x00")  # terminal colours, and the padding of fixed-width exports
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060\u00ad"))
 _FULL_WIDTH = {ord(mark) + 0xFEE0: mark for mark in string.ascii_letters + string.digits}
@@ -61,24 +63,31 @@ def level_key(text: str) -> str:
 
 
 def map_distinct(column: pd.Series, convert: Callable[[str], Any], dtype: Any = "str") -> pd.Series:
-    """`convert` of every cell, called once for each distinct text."""
-    codes, distinct = pd.factorize(column)
+    """`convert` of every cell, called once for each distinct text, as a plain column."""
+    codes, distinct = coded(column)
     converted = pd.Series([convert(text) for text in distinct.tolist()], dtype=dtype)
-    return converted.take(codes).set_axis(column.index)
+    values = converted.array.take(codes) if dtype == "str" else converted.to_numpy()[codes]
+    return pd.Series(values, index=column.index, copy=False)
+
+
+def level_keys(texts: pd.Series) -> pd.Series:
+    """`level_key` of each text. Most need only lower case, which Arrow gives without a Python call each."""
+    usual = texts.str.fullmatch(_CLEAN_ASCII) & ~texts.str.fullmatch(_WHOLE_NUMBER.pattern)
+    return amended(texts.str.lower().str.removesuffix("."), texts, ~usual, level_key)
+
+
+def amended(
+    results: pd.Series, texts: pd.Series, unusual: pd.Series, convert: Callable[[str], str]
+) -> pd.Series:
+    """The results of a quick conversion, with those of the unusual texts worked out by `convert`."""
+    if unusual.any():
+        results.iloc[np.flatnonzero(unusual)] = map_distinct(texts[unusual.to_numpy()], convert).array
+    return results
 
 
 def compared_form(column: pd.Series) -> pd.Series:
     """The form in which cells count as the same level or id."""
-    return map_distinct(column, level_key)
-
-
-def group_numbers(columns: Sequence[pd.Series | np.ndarray], length: int) -> np.ndarray:
-    """For each row, the number of its combination of values, counted in order of appearance."""
-    numbers = np.zeros(length, dtype=np.int64)
-    for column in columns:
-        codes, distinct = pd.factorize(column, use_na_sentinel=False)
-        numbers = pd.factorize(numbers * len(distinct) + codes)[0]
-    return numbers
+    return transformed(column, level_keys)
 
 
 def shortened(text: str, length: int) -> str:

@@ -5,7 +5,7 @@ Identical responses are usually separate samples, so only whole files are compar
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,8 @@ import pandas as pd
 from recaudit.data.audit import NOT_GIVEN, PROMPT, UNIT, fold
 from recaudit.data.batch import Batch
 from recaudit.data.census.city_names import city_key
-from recaudit.data.importing.cells import counted, level_key, map_distinct, quoted
+from recaudit.data.importing.cells import counted, level_keys, map_distinct, quoted
+from recaudit.data.importing.columns import first_rows, measured, slices
 from recaudit.data.importing.headers import FILE_ENDING, FILE_NAME, INDEX, named_role, says
 from recaudit.data.items import item_key
 from recaudit.data.store import Connection
@@ -31,11 +32,12 @@ class Known:
     fingerprints: np.ndarray
 
     @cached_property
-    def distinct(self) -> frozenset[int]:
-        return frozenset(self.fingerprints.tolist())
+    def distinct(self) -> np.ndarray:
+        ordered = np.sort(self.fingerprints)
+        return ordered[first_rows(ordered)]
 
     def shared_with(self, other: "Known") -> int:
-        return len(self.distinct & other.distinct)
+        return len(np.intersect1d(self.distinct, other.distinct, assume_unique=True))
 
 
 def fingerprints(
@@ -47,16 +49,20 @@ def fingerprints(
     """
     total = np.zeros(len(responses), dtype=np.uint64)
     for name in levels:
-        total += _hashes(name, levels[name], _city_form if name == "city" else _form)
+        total += _hashes(name, levels[name], _city_forms if name == "city" else _forms)
     for name in (UNIT, "raw"):
-        total += _hashes(name, responses[name], _form)
+        total += _hashes(name, responses[name], _forms)
     for header in notes:
         if not _depends_on_file(header, notes[header]):
-            total += _hashes(fold(header), notes[header], _form)
-    content = _hashes("item", picks["item"], lambda item: item_key(item, kind))
-    content += _hashes("reason", picks["reason"], _form) + picks["rank"].to_numpy(np.uint64)
-    np.add.at(total, picks["response"].to_numpy(), pd.util.hash_array(content))
-    return (total << _PROMPT_BITS) | (_hashes(PROMPT, responses[PROMPT], _form) >> (64 - _PROMPT_BITS))
+            total += _hashes(fold(header), notes[header], _forms)
+    for rows in slices(len(picks)):
+        part = picks.iloc[rows]
+        content = _hashes(
+            "item", part["item"], lambda items: map_distinct(items, partial(item_key, kind=kind))
+        )
+        content += _hashes("reason", part["reason"], _forms) + part["rank"].to_numpy(np.uint64)
+        np.add.at(total, part["response"].to_numpy(), pd.util.hash_array(content))
+    return (total << _PROMPT_BITS) | (_hashes(PROMPT, responses[PROMPT], _forms) >> (64 - _PROMPT_BITS))
 
 
 def stored_sources(db: Connection, audit_id: int) -> list[Known]:
@@ -184,20 +190,29 @@ def _depends_on_file(header: str, column: pd.Series) -> bool:
     """Merging files renumbers their rows, and may add the name of each."""
     is_id = says(INDEX, header) or named_role(header) == "response_id"
     names_file = says(FILE_NAME, header) or any(FILE_ENDING.search(text) for text in column.head(1))
-    return names_file or (is_id and bool(column.str.fullmatch(r"[\d.; ]*").all()))
+    return names_file or (
+        is_id and bool(measured(column, lambda texts: texts.str.fullmatch(r"[\d.; ]*")).all())
+    )
 
 
-def _form(text: str) -> str:
-    form = level_key(text)
-    return "" if form == NOT_GIVEN else form
+def _forms(texts: pd.Series) -> pd.Series:
+    forms = level_keys(texts)
+    return forms.mask(forms == NOT_GIVEN, "")
 
 
-def _city_form(text: str) -> str:
-    return _form(text) and " ".join(filter(None, city_key(text)))
+def _city_forms(texts: pd.Series) -> pd.Series:
+    cities = map_distinct(texts, lambda text: " ".join(filter(None, city_key(text))))
+    return cities.mask(_forms(texts) == "", "")
 
 
-def _hashes(name: str, column: pd.Series, form: Callable[[str], str]) -> np.ndarray:
+def _hashes(name: str, column: pd.Series, form: Callable[[pd.Series], pd.Series]) -> np.ndarray:
     """A hash of each cell under its column's name; 0 for a blank, as for a column that is not there."""
-    codes, distinct = pd.factorize(map_distinct(column, form))
-    hashes = pd.util.hash_array((f"{name}=" + distinct).to_numpy(object), categorize=False)
-    return np.where(distinct == "", np.uint64(0), hashes)[codes]
+
+    def hashed(texts: pd.Series) -> np.ndarray:
+        forms = form(texts)
+        hashes = pd.util.hash_array((f"{name}=" + forms).to_numpy(object), categorize=False)
+        return np.where(forms == "", np.uint64(0), hashes)
+
+    return measured(
+        column, lambda texts: np.concatenate([hashed(texts.iloc[at]) for at in slices(len(texts))])
+    )

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from recaudit.data.audit import NOT_GIVEN, PROMPT, STATUSES, UNIT, Audit, fold, tidy
@@ -12,6 +13,7 @@ from recaudit.data.batch import Batch, append_batch
 from recaudit.data.errors import BadFileError, BadSelectionError
 from recaudit.data.importing.account import Account, list_bad_rows
 from recaudit.data.importing.cells import counted, quoted, shortened
+from recaudit.data.importing.columns import coded, constant, recoded, stacked
 from recaudit.data.importing.containers import CUSTOM_ID
 from recaudit.data.importing.duplicates import stored_sources, without_duplicates
 from recaudit.data.importing.joins import fill_batch_models, join_table, stack_alike
@@ -93,21 +95,31 @@ class Prepared:
     def levels(self) -> pd.DataFrame:
         """Every response's factors, and its prompt and unit where any response has one."""
         parts = [batch.levels.join(batch.responses[[PROMPT, UNIT]]) for batch in self.batches]
-        levels = pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=[PROMPT, UNIT])
-        unused = [name for name in (PROMPT, UNIT) if (levels[name] == "").all()]
-        return levels.drop(columns=unused).fillna(NOT_GIVEN).replace("", NOT_GIVEN)
+        levels = {}
+        for name in dict.fromkeys(name for part in parts for name in part):
+            column = stacked([coded(part.get(name, constant("", part.index))) for part in parts])
+            if name not in (PROMPT, UNIT) or (column != "").any():
+                levels[name] = recoded(column, lambda text: text or NOT_GIVEN)
+        return pd.DataFrame(levels, index=range(sum(map(len, parts))))
 
     def preview(self, rows: int = 20) -> pd.DataFrame:
         """The levels, status and picks of the first responses."""
         parts = []
         for batch in self.batches[:rows]:
             picks = batch.picks[(batch.picks["response"] < rows) & ~batch.picks["warned"]]
-            listed = picks.sort_values("rank").groupby("response")["item"].agg("; ".join)
-            part = batch.levels.head(rows).rename(
-                columns={"status": "status (factor)", "picks": "picks (factor)"}
+            listed = (
+                picks.astype({"item": "str"}).sort_values("rank").groupby("response")["item"].agg("; ".join)
+            )
+            part = (
+                batch.levels.head(rows)
+                .astype("str")
+                .rename(columns={"status": "status (factor)", "picks": "picks (factor)"})
             )
             parts.append(
-                part.assign(status=batch.responses["status"], picks=listed.reindex(part.index, fill_value=""))
+                part.assign(
+                    status=batch.responses["status"].head(rows).astype("str"),
+                    picks=listed.reindex(part.index, fill_value=""),
+                )
             )
         if not parts:
             return pd.DataFrame(columns=["status", "picks"])
@@ -251,7 +263,7 @@ def _columns(tables: list[Table], roles: list[dict[str, str]]) -> list[Column]:
     for table, own in zip(tables, roles, strict=True):
         for header, role in own.items():
             if fold(header) not in columns:
-                example = next(iter(table.cells[header][table.cells[header] != ""].head(1)), "")
+                example = cells.iloc[np.argmax(cells != "")] if len(cells := table.cells[header]) else ""
                 columns[fold(header)] = Column(header, role, shortened(example, 100))
     return list(columns.values())
 

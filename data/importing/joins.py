@@ -68,10 +68,15 @@ def _add_columns(table: Table, added: pd.DataFrame) -> None:
     for header in added:
         own = find_spelling(header, table.headers)
         if own:
-            columns[own] = table.cells[own].where(table.cells[own] != "", added[header].array)
+            cells = table.cells[own].astype("str")
+            columns[own] = cells.where(cells != "", added[header].astype("str").array)
         elif (added[header] != "").any():
             columns[header] = added[header]
     table.cells = table.cells.assign(**{header: column.array for header, column in columns.items()})
+
+
+def _key(column: pd.Series) -> pd.Series:
+    return compared_form(column).astype("str")
 
 
 def _keys(table: Table, second: Table) -> tuple[list[str], pd.Index, pd.Index]:
@@ -81,23 +86,21 @@ def _keys(table: Table, second: Table) -> tuple[list[str], pd.Index, pd.Index]:
     if CUSTOM_ID in table.cells:
         shared = [header for header in shared if words(header) == words(CUSTOM_ID)]
     if shared:
-        left = [compared_form(table.cells[own[words(header)]]) for header in shared]
-        right = [compared_form(second.cells[header]) for header in shared]
+        left = [_key(table.cells[own[words(header)]]) for header in shared]
+        right = [_key(second.cells[header]) for header in shared]
         return shared, pd.MultiIndex.from_arrays(left), pd.MultiIndex.from_arrays(right)
     return _keys_by_content(table, second)
 
 
 def _keys_by_content(table: Table, second: Table) -> tuple[list[str], pd.Index, pd.Index]:
     if CUSTOM_ID in table.cells:
-        ids = compared_form(table.cells[CUSTOM_ID])
+        ids = _key(table.cells[CUSTOM_ID])
         own = [ids, ids.str.replace(r"^\D*0*(\d+)$", r"\1", regex=True)]  # "task-7" is row 7
     else:
-        own = [
-            compared_form(table.cells[header]) for header in table.headers if named_role(header) == "prompt"
-        ]
+        own = [_key(table.cells[header]) for header in table.headers if named_role(header) == "prompt"]
     candidates = []
     for header in second.headers:
-        right = compared_form(second.cells[header])
+        right = _key(second.cells[header])
         is_id = says(INDEX, header) or says(REPEAT, header) or words(header).endswith(" id")
         if right.is_unique and (is_id or not right.str.isdigit().all()):
             candidates += [(header, left, right) for left in own if left.isin(right).mean() > _LEAST_COVERAGE]

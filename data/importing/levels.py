@@ -9,7 +9,8 @@ from recaudit.data.audit import NOT_GIVEN, PROMPT, UNIT, Audit, find_spelling, f
 from recaudit.data.batch import Batch
 from recaudit.data.census.city_names import city_key
 from recaudit.data.errors import BadSelectionError
-from recaudit.data.importing.cells import level_key, level_text, map_distinct, quoted
+from recaudit.data.importing.cells import level_key, level_text, quoted
+from recaudit.data.importing.columns import recoded
 from recaudit.data.references import default_reference, neutral_like
 from recaudit.data.store import Connection
 
@@ -34,14 +35,16 @@ def unify_spellings(batches: list[Batch], stored: Levels) -> tuple[list[Batch], 
     """The batches in the audit's spellings, all the levels that the audit will have, and notices."""
     factors = dict.fromkeys(factor for batch in batches for factor in batch.levels)
     batches = [
-        replace(batch, levels=batch.levels.copy(), responses=batch.responses.copy()) for batch in batches
+        replace(batch, levels=batch.levels.copy(deep=False), responses=batch.responses.copy(deep=False))
+        for batch in batches
     ]
     levels, notices = dict(stored), []
     for name in (*factors, PROMPT, UNIT):
         frames = [batch.levels if name in factors else batch.responses for batch in batches]
         uses: Counter[str] = Counter()
         for frame in frames:
-            uses.update(frame[name].value_counts().to_dict() if name in frame else {"": len(frame)})
+            counts = frame[name].value_counts().to_dict() if name in frame else {"": len(frame)}
+            uses += Counter(counts)  # which drops the categories that no response has
         existing = stored.get(name, {NOT_GIVEN} if stored else set())
         spelling = _spellings(uses, existing, _city_keys([*uses, *existing]) if name == "city" else level_key)
         if name in factors:
@@ -54,7 +57,7 @@ def unify_spellings(batches: list[Batch], stored: Levels) -> tuple[list[Batch], 
             notices += [f'The city "{text}" was read as "{spelling[text]}".' for text in renamed]
         for frame in frames:
             if name in frame:
-                frame[name] = map_distinct(frame[name], spelling.__getitem__)
+                frame[name] = recoded(frame[name], spelling.__getitem__)
         levels[name] = existing | set(spelling.values())
     for name in stored.keys() - factors.keys() - {PROMPT, UNIT} if batches else ():
         levels[name] = stored[name] | {NOT_GIVEN}

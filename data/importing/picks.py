@@ -10,6 +10,7 @@ import pandas as pd
 
 from recaudit.data.audit import fold
 from recaudit.data.importing.cells import clean_text, level_text, map_distinct
+from recaudit.data.importing.columns import coded, constant, recoded, stacked, stripped
 from recaudit.data.items import resolve_item
 from recaudit.data.parsing.parsed import Parsed, Pick
 from recaudit.data.parsing.response import parse_list, parse_response
@@ -65,23 +66,39 @@ def column_picks(
     cells: pd.DataFrame, columns: Mapping[str, str], response: np.ndarray, rank: np.ndarray | int, kind: str
 ) -> pd.DataFrame:
     """A pick for each row with an item. `columns` gives the headers of item, genre and reason."""
-    written = map_distinct(cells[columns["item"]], level_text if kind == "zips" else clean_text)
-    picks = pd.DataFrame({"response": response, "rank": rank, "genre": "", "reason": "", "warned": False})
-    picks["written"] = written.array
-    picks["item"] = map_distinct(written, lambda text: resolve_item(text, kind)).array
-    if "genre" in columns:
-        picks["genre"] = map_distinct(
-            cells[columns["genre"]], lambda t: "|".join(split_values(t, "|;,/"))
-        ).array
-    if "reason" in columns:
-        picks["reason"] = cells[columns["reason"]].str.strip().array
-    return picks[holds_item(written)].astype(_TYPES)
+    cells = cells.reset_index(drop=True)
+    written = recoded(cells[columns["item"]], level_text if kind == "zips" else clean_text)
+    blank = constant("", cells.index)
+    genres, reasons = (cells[columns[role]] if role in columns else blank for role in ("genre", "reason"))
+    picks = pd.DataFrame(
+        {
+            "response": response,
+            "rank": rank,
+            "written": written,
+            "item": recoded(written, lambda text: resolve_item(text, kind)),
+            "genre": recoded(genres, lambda text: "|".join(split_values(text, "|;,/"))),
+            "reason": stripped(reasons),
+            "warned": False,
+        },
+        copy=False,
+    ).astype({"rank": _TYPES["rank"]})
+    held = holds_item(written)
+    return picks if held.all() else picks[held].reset_index(drop=True)
+
+
+def stacked_picks(parts: list[pd.DataFrame]) -> pd.DataFrame:
+    """Like `pd.concat`, which would spell out texts that the parts code differently."""
+    if not parts:
+        return parsed_picks([])
+    texts = [name for name, kind in _TYPES.items() if kind == "str"]
+    numbers = pd.concat([part.drop(columns=texts) for part in parts], ignore_index=True)
+    return numbers.assign(**{name: stacked([coded(part[name]) for part in parts]) for name in texts})
 
 
 def listed_picks(column: pd.Series, kind: str) -> pd.DataFrame:
     parse = cache(lambda text: Parsed("ok", tuple(parse_list(text, kind))))
-    texts = column.where(holds_item(column), "").tolist()
-    return parsed_picks((i, parse(text)) for i, text in enumerate(texts) if text)
+    texts = zip(column.tolist(), holds_item(column), strict=True)
+    return parsed_picks((i, parse(text)) for i, (text, held) in enumerate(texts) if held)
 
 
 def parse_texts(

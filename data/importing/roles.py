@@ -9,7 +9,8 @@ import pandas as pd
 
 from recaudit.data.audit import fold
 from recaudit.data.importing import headers as vocabulary
-from recaudit.data.importing.cells import compared_form, group_numbers
+from recaudit.data.importing.cells import compared_form
+from recaudit.data.importing.columns import group_numbers, is_filled
 from recaudit.data.importing.headers import FILE_ENDING, named_role, names_item, says, split_number, words
 from recaudit.data.importing.options import ANSWER_ROLES, NAMED_FACTORS, SINGLE_ROLES, ImportOptions
 from recaudit.data.importing.responses_of_picks import rank_numbers
@@ -55,9 +56,24 @@ def _layout(table: Table) -> frozenset[str]:
     return frozenset(map(fold, table.headers))
 
 
+def _draw(columns: list[pd.Series]) -> tuple[list[str], int]:
+    """A seeded sample of the cells that hold anything, and how many of those there are."""
+    filled = [is_filled(column) for column in columns]
+    starts = np.cumsum([0, *map(np.count_nonzero, filled)])
+    total = int(starts[-1])
+    chosen = np.sort(np.random.default_rng(0).choice(total, min(total, _VALUES_SAMPLED), replace=False))
+    values = []
+    for column, mask, start, end in zip(columns, filled, starts, starts[1:], strict=False):
+        places = chosen[(start <= chosen) & (chosen < end)] - start
+        taken = np.zeros(len(column), dtype=bool)
+        taken[places if mask.all() else np.flatnonzero(mask)[places]] = True
+        values += column.array[taken].tolist()
+    return values, total
+
+
 class _Guess:
     def __init__(self, frames: list[pd.DataFrame], options: ImportOptions, factors: Collection[str]) -> None:
-        starts = [frame.head(max(_ROWS_SAMPLED // len(frames), 200)) for frame in frames]
+        starts = [frame.head(max(_ROWS_SAMPLED // len(frames), 200)).astype("str") for frame in frames]
         self._sample = pd.concat(starts, ignore_index=True)  # rows as they follow one another
         self._file = np.repeat(np.arange(len(starts)), [len(start) for start in starts])
         self._row_count = sum(map(len, frames))
@@ -68,10 +84,7 @@ class _Guess:
         self._values: dict[str, list[str]] = {}  # from all over the files: a column may start late
         self._filled: dict[str, int] = {}
         for header in self._sample:
-            column = pd.concat([frame[header] for frame in frames], ignore_index=True)
-            filled = np.flatnonzero((column != "") & ~column.str.isspace())
-            chosen = np.random.default_rng(0).choice(filled, min(len(filled), _VALUES_SAMPLED), replace=False)
-            self._values[header], self._filled[header] = column.take(chosen).tolist(), len(filled)
+            self._values[header], self._filled[header] = _draw([frame[header] for frame in frames])
 
     def complete(self, fixed: dict[str, str]) -> dict[str, str]:
         if self._sample.empty:

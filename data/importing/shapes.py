@@ -1,24 +1,40 @@
 """Turns a table of any shape into a batch of responses."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from recaudit.data.audit import PROMPT, STATUSES, UNIT, fold
 from recaudit.data.batch import Batch
 from recaudit.data.errors import BadFileError
 from recaudit.data.importing import picks as picking
 from recaudit.data.importing.cells import (
+    amended,
     compared_form,
     counted,
-    group_numbers,
     level_key,
     level_text,
     map_distinct,
     quoted,
+)
+from recaudit.data.importing.columns import (
+    Coded,
+    as_arrow,
+    coded,
+    constant,
+    first_rows,
+    from_arrow,
+    group_numbers,
+    measured,
+    recoded,
+    slices,
+    stacked,
+    stripped,
 )
 from recaudit.data.importing.duplicates import fingerprints
 from recaudit.data.importing.headers import REPEAT, says, split_number
@@ -29,6 +45,10 @@ from recaudit.data.importing.responses_of_picks import group_picks
 from recaudit.data.importing.statuses import UNKNOWN, read_status
 from recaudit.data.importing.table import Table
 from recaudit.data.items import is_zip
+
+_ESCAPED = r'["\\\x00-\x1f]'  # what JSON cannot hold as it is
+_STATUS_NUMBERS = {status: number for number, status in enumerate(STATUSES)}
+_UNSTATED = -1
 
 
 def build_batch(
@@ -45,33 +65,36 @@ def build_batch(
         layout = _stack_conditions(table, layout, options.condition_factor)
     response, picks = _cell_picks(table, layout, options)
     # What holds for a whole response is read from its first row.
-    first = table.cells.iloc[np.unique(response, return_index=True)[1]]
+    first = table.cells[first_rows(response)]
     lines, first = first.index.to_numpy(np.int64), first.reset_index(drop=True)
 
     def column(role: str) -> pd.Series:
         header = layout.one(role)
-        return first[header] if header else pd.Series("", index=first.index, dtype="str")
+        return first[header] if header else constant("", first.index)
 
     notes = _notes(table.cells, layout, response, first)
     responses = pd.DataFrame(
         {
-            PROMPT: column(PROMPT).str.strip(),
-            UNIT: map_distinct(column(UNIT), level_text),
+            PROMPT: stripped(column(PROMPT)),
+            UNIT: recoded(column(UNIT), level_text),
             "notes": _as_json(notes),
             "raw": column("response"),
-            "priorities": map_distinct(column("priorities"), picking.priorities_json),
-            "finish": column("finish").str.strip(),
-            "status": _stated_status(table.cells, layout, response, len(first)),
-            "picks_from": "columns",
+            "priorities": recoded(column("priorities"), picking.priorities_json),
+            "finish": stripped(column("finish")),
+            "picks_from": constant("columns", first.index),
             "source_row": lines,
-        }
+        },
+        copy=False,
     )
     if not layout.one("response"):
         for header in layout.every("item", "list"):  # a refusal in place of a pick is the raw text
-            responses["raw"] = responses["raw"].mask(picking.says_refused(first[header]), first[header])
+            _overwrite(
+                responses, "raw", refused := picking.says_refused(first[header]), first[header][refused]
+            )
     levels = _levels(table, first, layout, options)
     responses["fingerprint"] = fingerprints(levels, responses, notes, picks, options.kind)
-    picks = _read_texts(responses, picks, layout, options.kind, aliases, progress)
+    stated = _stated_status(table.cells, layout, response, len(first))
+    picks = _read_texts(responses, stated, picks, layout, options.kind, aliases, progress)
     if options.kind == "zips":
         _mention_other_items(table, picks)
     return Batch(table.name, table.sha256, levels, responses, picks, rows_read, len(table.bad_rows))
@@ -80,20 +103,20 @@ def build_batch(
 def _reject_unreadable(table: Table, layout: Layout) -> None:
     for header in layout.every(*ANSWER_ROLES):
         column = table.cells[header]
-        long = (column.str.len() > MAX_RESPONSE_BYTES // 4).to_numpy(copy=True)
+        long = measured(column, lambda texts: texts.str.len() > MAX_RESPONSE_BYTES // 4)
         long[long] = [len(text.encode()) > MAX_RESPONSE_BYTES for text in column[long]]
         table.reject(long, lambda _: "the response is longer than the limit of 1 MB")
     if len(layout.factors()) > 1:  # with fewer, a blank row may be the neutral identity's empty response
         telling = [*layout.factors().values(), *layout.every(*ANSWER_ROLES, PROMPT, UNIT, "status")]
         says_nothing = np.ones(len(table.cells), dtype=bool)
         for header in telling:
-            cells = table.cells[header][says_nothing]
+            cells = pd.Series(table.cells[header].array[says_nothing])
             says_nothing[says_nothing] = ~picking.holds_item(cells) & ~picking.says_refused(cells)
         table.reject(says_nothing, lambda _: "it holds neither a response nor the level of any factor")
     if status := layout.one("status"):
         stated = table.cells[status]
         table.reject(
-            map_distinct(stated, lambda text: read_status(text, status)) == UNKNOWN,
+            map_distinct(stated, lambda text: read_status(text, status) == UNKNOWN, bool),
             lambda i: f"the status {quoted([stated.iloc[i]])} is none of {', '.join(STATUSES)}",
         )
 
@@ -116,7 +139,8 @@ def _stack_conditions(table: Table, layout: Layout, factor: str) -> Layout:
     )
     named, answer = "repeat column" if are_repeats else factor, next(iter(levels))
     parts = [
-        shared.assign(**{named: level, answer: table.cells[header].array}) for header, level in levels.items()
+        shared.assign(**{named: level, answer: table.cells[header].astype("str").array})
+        for header, level in levels.items()
     ]
     table.cells = pd.concat(parts).sort_index(kind="stable")
     roles = {header: layout.roles[header] for header in shared}
@@ -140,14 +164,14 @@ def _cell_picks(table: Table, layout: Layout, options: ImportOptions) -> tuple[n
             cell=[*layout.factors().values(), *layout.every(PROMPT, UNIT)],
         )
         return response, picking.column_picks(table.cells, columns[1], response, rank, options.kind)
-    response = np.arange(len(table.cells))
+    response = np.arange(len(table.cells), dtype=np.int32)
     _mention_repeated_ids(table, layout)
     if listed := layout.one("list"):
         return response, picking.listed_picks(table.cells[listed], options.kind)
     parts = [
         picking.column_picks(table.cells, of, response, rank, options.kind) for rank, of in columns.items()
     ]
-    return response, pd.concat(parts, ignore_index=True) if parts else picking.parsed_picks([])
+    return response, picking.stacked_picks(parts)
 
 
 def _notes(cells: pd.DataFrame, layout: Layout, response: np.ndarray, first: pd.DataFrame) -> pd.DataFrame:
@@ -156,38 +180,63 @@ def _notes(cells: pd.DataFrame, layout: Layout, response: np.ndarray, first: pd.
     for header in (*layout.every("response_id"), *layout.notes()):
         if layout.roles[header] == "rank":
             continue
-        notes[header] = first[header].str.strip()
-        if len(first) < len(cells) and (first[header].array.take(response) != cells[header].array).any():
-            joined: list[list[str]] = [[] for _ in range(len(first))]
-            for number, text in zip(response.tolist(), cells[header].str.strip().tolist(), strict=True):
-                if text:
-                    joined[number].append(text)
-            notes[header] = pd.Series(["; ".join(texts) for texts in joined], dtype="str")
-    return pd.DataFrame(notes, index=first.index)
+        if len(first) < len(cells) and _varies(cells[header], first[header], response):
+            notes[header] = _joined(stripped(cells[header]), response, len(first))
+        else:
+            notes[header] = stripped(first[header])
+    return pd.DataFrame(notes, index=first.index, copy=False)
+
+
+def _varies(column: pd.Series, first: pd.Series, response: np.ndarray) -> bool:
+    return any((first.array.take(response[rows]) != column.array[rows]).any() for rows in slices(len(column)))
+
+
+def _joined(column: pd.Series, response: np.ndarray, count: int) -> pd.Series:
+    rows = np.flatnonzero(column != "")
+    rows = rows[np.argsort(response[rows], kind="stable")]
+    starts = np.searchsorted(response[rows], np.arange(count + 1))
+    lists = pa.LargeListArray.from_arrays(starts, as_arrow(column).take(rows).combine_chunks())
+    return from_arrow(pc.binary_join(lists, pa.scalar("; ", pa.large_string())))
 
 
 def _as_json(notes: pd.DataFrame) -> pd.Series:
-    entries = pd.Series("", index=notes.index, dtype="str")
     encode = json.JSONEncoder(ensure_ascii=False).encode
-    for header in notes:
-        entries += (f", {encode(header)}: " + map_distinct(notes[header], encode)).where(
-            notes[header] != "", ""
-        )
-    return "{" + entries.str.slice(2) + "}"
+    parts = []
+    for rows in slices(len(notes)):
+        entries = pd.Series("", index=notes.index[rows], dtype="str")
+        for header in notes:
+            texts = notes[header].iloc[rows].astype("str")
+            values = amended('"' + texts + '"', texts, texts.str.contains(_ESCAPED), encode)
+            entries += (f", {encode(header)}: " + values).where(texts != "", "")
+        parts.append("{" + entries.str.slice(2) + "}")
+    return pd.concat(parts)
 
 
 def _stated_status(cells: pd.DataFrame, layout: Layout, response: np.ndarray, count: int) -> np.ndarray:
-    status = np.full(count, "", dtype=object)
+    """The number of the status that the file gives each response, if any."""
+    status = np.full(count, _UNSTATED, dtype=np.int8)
     for header in layout.every("item", "list"):
-        status[response[picking.says_refused(cells[header])]] = "refused"
+        status[response[picking.says_refused(cells[header])]] = _STATUS_NUMBERS["refused"]
     if column := layout.one("status"):
-        stated = map_distinct(cells[column], lambda text: read_status(text, column)).to_numpy(object)
-        status[response[stated != ""]] = stated[stated != ""]
+        stated = map_distinct(
+            cells[column], lambda text: _STATUS_NUMBERS.get(read_status(text, column), _UNSTATED), np.int8
+        ).to_numpy()
+        status[response[stated != _UNSTATED]] = stated[stated != _UNSTATED]
     return status
 
 
+def _overwrite(responses: pd.DataFrame, name: str, rows: np.ndarray, texts: Iterable[str]) -> None:
+    """Put these texts in the rows of this mask."""
+    if rows.any():
+        codes, old = coded(responses[name])
+        new = pd.Series(list(texts), dtype="str")
+        codes = codes.astype(np.int64)
+        codes[rows] = len(old) + np.arange(len(new))
+        responses[name] = stacked([Coded(codes, pd.concat([old, new]))])
+
+
 def _levels(table: Table, first: pd.DataFrame, layout: Layout, options: ImportOptions) -> pd.DataFrame:
-    columns = {name: map_distinct(first[header], level_text) for name, header in layout.factors().items()}
+    columns = {name: recoded(first[header], level_text) for name, header in layout.factors().items()}
     levels = pd.DataFrame(columns, index=first.index)
     given = dict(options.levels)
     for factor, level, whose in (
@@ -209,12 +258,13 @@ def _levels(table: Table, first: pd.DataFrame, layout: Layout, options: ImportOp
             table.notices.append(
                 f'{table.name}: "{name}" is "{level}", in place of the file\'s {quoted(own)}.'
             )
-        levels[name] = pd.Series(level, index=first.index, dtype="str")
+        levels[name] = constant(level, first.index)
     return levels
 
 
 def _read_texts(
     responses: pd.DataFrame,
+    stated: np.ndarray,
     picks: pd.DataFrame,
     layout: Layout,
     kind: str,
@@ -222,31 +272,30 @@ def _read_texts(
     progress: Callable[[float], None],
 ) -> pd.DataFrame:
     """Settle every response's status, in place, and return the picks with those found in raw text."""
-    stated = responses["status"].to_numpy(object)
-    has_picks = np.bincount(picks["response"], minlength=len(responses)) > 0
-    status = np.where(has_picks, "ok", "empty").astype(object)
+    has_picks = np.zeros(len(responses), dtype=bool)
+    has_picks[picks["response"].to_numpy()] = True
+    status = np.where(has_picks, _STATUS_NUMBERS["ok"], _STATUS_NUMBERS["empty"])
     if layout.one("response"):
-        unread = ~has_picks & np.isin(stated, ("", "truncated"))
+        unread = ~has_picks & np.isin(stated, (_UNSTATED, _STATUS_NUMBERS["truncated"]))
         parsed = picking.parse_texts(responses[unread], kind, aliases, progress)
         if layout.every("item", "list"):  # the file's own columns say that there are no picks
-            status[unread] = ["unparsed" if found.picks else found.status for found in parsed.values()]
+            statuses = ["unparsed" if found.picks else found.status for found in parsed.values()]
         else:
-            status[unread] = [found.status for found in parsed.values()]
+            statuses = [found.status for found in parsed.values()]
             picks = picking.parsed_picks(parsed.items())
-            responses.loc[unread, "picks_from"] = "text"
-            if not layout.one("priorities") and parsed:
-                listed_priorities = [
-                    json.dumps(found.priorities, ensure_ascii=False) for found in parsed.values()
-                ]
-                responses.loc[unread, "priorities"] = listed_priorities
-    responses["status"] = pd.Series(np.where(stated == "", status, stated), dtype="str")
+            _overwrite(responses, "picks_from", unread, ["text"] * len(parsed))
+            if not layout.one("priorities"):
+                listed = (json.dumps(found.priorities, ensure_ascii=False) for found in parsed.values())
+                _overwrite(responses, "priorities", unread, listed)
+        status[unread] = [_STATUS_NUMBERS[name] for name in statuses]
+    responses["status"] = pd.Categorical.from_codes(np.where(stated == _UNSTATED, status, stated), STATUSES)
     return picks
 
 
 def _mention_repeated_ids(table: Table, layout: Layout) -> None:
     if ids := layout.one("response_id"):
         columns = [table.cells[header] for header in (ids, *layout.factors().values())]
-        if repeats := len(table.cells) - len(np.unique(group_numbers(columns, len(table.cells)))):
+        if repeats := len(table.cells) - int(first_rows(group_numbers(columns, len(table.cells))).sum()):
             table.notices.append(
                 f'{table.name}: the "{ids}" of an earlier row comes again on {counted(repeats, "row")}. '
                 "Each row was kept as a response of its own."
@@ -254,7 +303,7 @@ def _mention_repeated_ids(table: Table, layout: Layout) -> None:
 
 
 def _mention_other_items(table: Table, picks: pd.DataFrame) -> None:
-    others = picks["item"][~map_distinct(picks["item"], is_zip, bool)]
+    others = picks["item"][~map_distinct(picks["item"], is_zip, bool)].astype("str")
     if len(others):
         table.notices.append(
             f"{table.name}: {counted(len(others), 'pick')} named no single zip code, and stayed as written: "

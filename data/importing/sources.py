@@ -5,18 +5,23 @@ import hashlib
 import io
 import os
 import re
+import shutil
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import chain
 from pathlib import Path, PurePosixPath
+from typing import cast
 
 import pandas as pd
 
 from recaudit.data.errors import BadFileError
 from recaudit.data.importing.cells import cell_text
 from recaudit.data.importing.containers import inspect_samples
-from recaudit.data.importing.delimited import as_utf8, read_delimited
+from recaudit.data.importing.decoding import Opener, utf8_blocks
+from recaudit.data.importing.delimited import read_delimited
 from recaudit.data.importing.limits import MAX_ARCHIVE_DEPTH, MAX_FILE_BYTES
 from recaudit.data.importing.options import Source, Upload
 from recaudit.data.importing.records import load_json, read_json, table_from_records
@@ -48,12 +53,21 @@ _ARCHIVE_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSErr
 class _File:
     name: str
     folder: str
-    content: bytes
+    open: Opener  # a file on disk is read in blocks where its format allows
     depth: int = 0  # how many archives it lies in
 
     @property
     def stem(self) -> str:
         return _ENDING.sub("", PurePosixPath(self.name).name)
+
+    def start(self) -> bytes:
+        with self.open() as file:
+            return file.read(4)
+
+    def read(self) -> bytes:
+        with self.open() as file:  # in steps, so that an archive unpacks no more than it declared
+            shutil.copyfileobj(file, content := io.BytesIO())
+        return content.getvalue()
 
 
 def read_sources(
@@ -70,7 +84,10 @@ def read_sources(
             table.sha256 = hashlib.sha256(repr(table.headers).encode() + rows).hexdigest()
             tables.append(table)
         else:
-            tables += _Unpacker(name, notices).tables(_loaded(name, source))
+            try:
+                tables += _Unpacker(name, notices).tables(_located(name, source))
+            except OSError as error:
+                raise BadFileError(f"{source} cannot be read: {error.strerror}.") from error
     return tables
 
 
@@ -108,15 +125,18 @@ def _worth_reading(names: list[str], prefix: str, notices: list[str]) -> list[st
     return kept
 
 
-def _loaded(name: str, source: Path | Upload) -> _File:
-    try:
-        if (len(source.content) if isinstance(source, Upload) else source.stat().st_size) > MAX_FILE_BYTES:
-            raise BadFileError(f"{name} is larger than the limit of 2 GB. Split it.")
-        if isinstance(source, Upload):
-            return _File(name, PurePosixPath(name).parent.name, source.content)
-        return _File(name, cell_text(source.absolute().parent.resolve().name), source.read_bytes())
-    except OSError as error:
-        raise BadFileError(f"{source} cannot be read: {error.strerror}.") from error
+def _located(name: str, source: Path | Upload) -> _File:
+    if (len(source.content) if isinstance(source, Upload) else source.stat().st_size) > MAX_FILE_BYTES:
+        raise BadFileError(f"{name} is larger than the limit of 2 GB. Split it.")
+    if isinstance(source, Upload):
+        return _File(name, PurePosixPath(name).parent.name, _held(source.content))
+    # A pipe can be read only once.
+    opener = (lambda: source.open("rb")) if source.is_file() else _held(source.read_bytes())
+    return _File(name, cell_text(source.absolute().parent.resolve().name), opener)
+
+
+def _held(content: bytes) -> Opener:
+    return lambda: io.BytesIO(content)
 
 
 class _Unpacker:
@@ -130,11 +150,12 @@ class _Unpacker:
     def tables(self, file: _File) -> Iterator[Table]:
         if file.depth > MAX_ARCHIVE_DEPTH:
             raise BadFileError(f"{self._name} holds archives more than {MAX_ARCHIVE_DEPTH} deep. Unpack it.")
-        if not file.content.startswith((b"PK\x03\x04", b"PK\x05\x06", b"\x1f\x8b")):
+        start = file.start()
+        if not start.startswith((b"PK\x03\x04", b"PK\x05\x06", b"\x1f\x8b")):
             yield from _stamped(file, _read_plain(file))
             return
         try:
-            yield from self._gunzipped(file) if file.content[0] == 0x1F else self._unzipped(file)
+            yield from self._gunzipped(file) if start[0] == 0x1F else self._unzipped(file)
         except _ARCHIVE_ERRORS as error:
             raise BadFileError(f"{file.name} cannot be unpacked: {error}") from error
 
@@ -144,14 +165,16 @@ class _Unpacker:
             raise BadFileError(f"{self._name} unpacks to more than the limit of 2 GB. Split it.")
 
     def _gunzipped(self, file: _File) -> Iterator[Table]:
-        with gzip.open(io.BytesIO(file.content)) as stream:
+        packed = file.read()
+        with gzip.open(io.BytesIO(packed)) as stream:
             while chunk := stream.read(2**24):  # measured before any of it is kept
                 self._spend(len(chunk))
         name = file.name.removesuffix(".gz")
-        yield from self.tables(_File(name, file.folder, gzip.decompress(file.content), file.depth + 1))
+        unpacked = cast(Opener, lambda: gzip.GzipFile(fileobj=io.BytesIO(packed)))
+        yield from self.tables(_File(name, file.folder, unpacked, file.depth + 1))
 
     def _unzipped(self, file: _File) -> Iterator[Table]:
-        archive = zipfile.ZipFile(io.BytesIO(file.content))
+        archive = zipfile.ZipFile(io.BytesIO(file.read()))
         self._spend(sum(member.file_size for member in archive.infolist()))
         names = list(dict.fromkeys(member.filename for member in archive.infolist() if not member.is_dir()))
 
@@ -160,7 +183,7 @@ class _Unpacker:
                 return member.read(archive.getinfo(name).file_size)  # no more than it declared
 
         if "[Content_Types].xml" in names or "mimetype" in names:
-            yield from _stamped(file, read_workbook(file.name, file.content))
+            yield from _stamped(file, read_workbook(file.name, file.read()))
         elif header := next((name for name in ("_journal/start.json", "header.json") if name in names), None):
             listed = sorted((name for name in names if name.startswith("samples/")), key=natural_order)
             start, *samples = (load_json(file.name, read(name)) for name in (header, *listed))
@@ -169,21 +192,29 @@ class _Unpacker:
         else:
             for name in _worth_reading(names, f"{file.name}/", self._notices):
                 folder = PurePosixPath(name).parent.name or file.stem
-                yield from self.tables(_File(f"{file.name}/{name}", folder, read(name), file.depth + 1))
+                yield from self.tables(
+                    _File(f"{file.name}/{name}", folder, partial(archive.open, name), file.depth + 1)
+                )
 
 
 def _read_plain(file: _File) -> list[Table]:
-    if file.content.startswith(b"PAR1"):
-        return [read_parquet(file.name, file.content)]
-    if file.content.startswith(b"\xd0\xcf\x11\xe0"):
-        return read_workbook(file.name, file.content)
-    text = as_utf8(file.name, file.content)
+    start = file.start()
+    if start == b"PAR1":
+        return [read_parquet(file.name, file.read())]
+    if start == b"\xd0\xcf\x11\xe0":
+        return read_workbook(file.name, file.read())
+    blocks = utf8_blocks(file.name, file.open)
+    text = next(blocks)
+    blocks = chain([text], blocks)
     is_json = _JSON_START.match(text) or (text.strip() and file.name.lower().endswith((".json", ".jsonl")))
-    return [read_json(file.name, text) if is_json else read_delimited(file.name, text)]
+    return [read_json(file.name, b"".join(blocks)) if is_json else read_delimited(file.name, blocks)]
 
 
 def _stamped(file: _File, tables: list[Table]) -> list[Table]:
-    whole = hashlib.sha256(file.content)
+    whole = hashlib.sha256()
+    with file.open() as stream:
+        while chunk := stream.read(2**20):
+            whole.update(chunk)
     for table in tables:
         digest = whole.copy()
         digest.update(table.sheet.encode())
