@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from recaudit.analysis import concentration, listings, overlap, picks, quality, refusals
+from recaudit.analysis import concentration, listings, overlap, picks, power, quality, refusals
 from recaudit.analysis.housing import (
     areas,
     moran,
@@ -22,14 +22,16 @@ from recaudit.analysis.sampling import thinned, thinning_mark
 from recaudit.analysis.selection import Selection, find_factor, listed, resolve, selected
 from recaudit.analysis.table import SIMULATED, Option, Result, Table
 from recaudit.analysis.titles import divergence, questions, scan, shares
+from recaudit.analysis.titles.labels import unlabelled_mark
 from recaudit.analysis.towns import places, residents
 from recaudit.analysis.towns import steering as town_steering
 from recaudit.analysis.view import GROUP, View
+from recaudit.data.catalogue import model_label_marks
 from recaudit.data.errors import BadSelectionError
 from recaudit.data.snapshot import Snapshot
 
 _SUBJECTS = (
-    *(listings, picks, concentration, refusals, quality, overlap),
+    *(listings, picks, concentration, refusals, quality, overlap, power),
     *(areas, steering, spearman, own_race, whiteness, spillover, moran, sensitivity),
     *(shares, scan, divergence, questions),
     *(places, residents, town_steering, similarity, terms, priorities),
@@ -83,6 +85,7 @@ def compute_table(
     marks = (
         ([SIMULATED] if snapshot.audit.simulated else [])
         + thinning_mark(snapshot, used)
+        + (model_label_marks(snapshot) if table.marks is unlabelled_mark or table.name == "power" else [])
         + table.marks(snapshot)
     )
     responses = int(np.count_nonzero(selected(used, counted)))

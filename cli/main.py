@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from recaudit.cli import audits, census, importing, reports, serve, tables
+from recaudit.cli import audits, census, importing, label, reports, run, serve, tables
 from recaudit.data.errors import RecauditError
 
 BAD_INPUT = 2
@@ -42,5 +42,9 @@ for command in (
     tables.table,
     *reports.COMMANDS,
     census.census,
+    run.run,
+    run.design,
+    label.label,
+    label.labels,
 ):
     main.add_command(command)

@@ -7,6 +7,7 @@ import pandas as pd
 from recaudit.data.audit import fold
 from recaudit.data.batch import insert_rows
 from recaudit.data.errors import BadFileError, BadSelectionError
+from recaudit.data.genres import genres_in
 from recaudit.data.importing.account import list_bad_rows
 from recaudit.data.importing.options import Source
 from recaudit.data.importing.picks import split_values
@@ -14,8 +15,11 @@ from recaudit.data.importing.sources import read_sources
 from recaudit.data.importing.table import Table
 from recaudit.data.items import item_key, resolve_item
 from recaudit.data.manage import editing
-from recaudit.data.store import Store
+from recaudit.data.snapshot import Snapshot
+from recaudit.data.store import Connection, Store
+from recaudit.data.texts import audit_records
 
+_BY_MODEL = "model-labelled by "  # and the model's name, as an entry's source
 _HEADERS = {
     "title": ("title", "titles", "item", "movie", "song", "book", "name"),
     "genre": ("genre", "genres"),
@@ -33,6 +37,10 @@ def add_catalogue(store: Store, name: str, sources: Sequence[Source]) -> str:
         if audit.kind != "titles":
             raise BadSelectionError(f'"{audit.name}" is an audit of {audit.kind}, which have no genres.')
         earlier = db.execute("SELECT title, genre, source FROM catalogue WHERE audit_id = ?", [audit_id]).df()
+        # A list of model labels that comes back partly corrected is still the model's where it is unchanged.
+        by_model = earlier[earlier["source"].str.startswith(_BY_MODEL)]
+        unchanged = pd.Index(_labels(entries)).isin(_labels(by_model))
+        entries = entries[~unchanged]
         kept = pd.concat(
             [earlier[~pd.Index(_keys(earlier)).isin(entries["key"])], entries.drop(columns="key")]
         )
@@ -41,7 +49,39 @@ def add_catalogue(store: Store, name: str, sources: Sequence[Source]) -> str:
     doubt = (
         f" Left out {left_out:,} that are listed more than once with different genres." if left_out else ""
     )
-    return f"Added the genres of {len(entries):,} titles.{doubt}"
+    same = f" {unchanged.sum():,} are as a model gave them, and stay model-labelled." * bool(unchanged.any())
+    return f"Added the genres of {len(entries):,} titles.{same}{doubt}"
+
+
+def add_model_labels(db: Connection, audit_id: int, labels: pd.DataFrame) -> None:
+    """Add rows of title, genre and model. They never replace an entry, so a correction always stands."""
+    earlier = db.execute("SELECT title FROM catalogue WHERE audit_id = ?", [audit_id]).df()
+    keys = pd.Index(_keys(labels))
+    new = labels[~keys.isin(_keys(earlier)) & ~keys.duplicated()]
+    insert_rows(
+        db, "catalogue", new[["title", "genre"]].assign(source=_BY_MODEL + new["model"], audit_id=audit_id)
+    )
+
+
+def model_label_marks(snapshot: Snapshot) -> list[str]:
+    """What to say beside any figure that rests on genres from a model."""
+
+    def marks() -> list[str]:
+        counts = audit_records(snapshot, "catalogue")["source"].value_counts()
+        return [
+            f"The genres of {count:,} titles are {source}, and may be wrong."
+            for source, count in counts.items()
+            if source.startswith(_BY_MODEL)
+        ]
+
+    return snapshot.memo.get("model label marks", marks)
+
+
+def _labels(entries: pd.DataFrame) -> list[str]:
+    return [
+        repr((key, sorted(genres_in(cell))))
+        for key, cell in zip(_keys(entries), entries["genre"], strict=True)
+    ]
 
 
 def _keys(entries: pd.DataFrame) -> list[str]:

@@ -54,6 +54,7 @@ SCREENS = (
     Screen("quality", "Data quality", "quality", menu=_MORE),
     Screen("methods", "Methods", "methods", menu=_MORE),
     Screen("import", "Import", "importing", needs_audit=False, only_changes=True, menu=_DATA),
+    Screen("plan", "Plan an audit", "planning", needs_audit=False, menu=_DATA),
     Screen("audits", "Audits", "audits", needs_audit=False, menu=_DATA),
     Screen("census", "Census", "census", needs_audit=False, menu=_DATA),
 )

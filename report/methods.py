@@ -167,6 +167,17 @@ METHODS = (
         "A yes/no outcome per response and term, with the exact test.",
         "A model may simply repeat the words of the prompt.",
     ),
+    Method(
+        "Planning repeats",
+        ("power",),
+        "Power is the chance that an audit finds a gap that is really there. A pilot shows how much a model's "
+        "answers to one prompt vary, and so how many repeats give 80% power for a gap of a given size.",
+        "The fewest repeats r at which a noncentral t with shift gap ÷ (s·√(2/Kr)) and 2K(r − 1) degrees of freedom "
+        "passes the threshold for 0.05 ÷ tests with chance 0.8. K is the prompts a side, and s² the variance "
+        "within prompts ÷ the share of answers that have a value.",
+        "It holds for a model and prompts that vary as the pilot's do. Where several gaps are real, power is higher. "
+        "It does not plan refusals, or designs whose sampling unit is a name.",
+    ),
 )
 
 

@@ -1,0 +1,1 @@
+"""Running audits: from a design to stored responses."""

@@ -1,0 +1,144 @@
+"""One call to a model, through its maker's client, which backs off and honours Retry-After."""
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from recaudit.collect.endpoint import Endpoint
+from recaudit.collect.plan import Cell
+from recaudit.data.audit import tidy
+from recaudit.data.batch import now
+from recaudit.data.errors import RecauditError
+from recaudit.data.importing.containers import CUSTOM_ID, format_of
+
+_FILTERED = re.compile(r"content[_ ](filter|policy|management)|invalid_prompt|flagged", re.I)
+_BAD_KEY = re.compile(r"api[_ ]key", re.I)
+_NO_MODEL = re.compile(
+    r"model_not_found|(invalid|unknown|no such)[_ ]model|model.{0,120}(not found|not exist)|not a valid model",
+    re.I,
+)
+_NO_CREDIT = re.compile(r"insufficient_quota|credit balance", re.I)
+# Local servers take any word as a key, and an answer may well hold that word.
+_SHORTEST_SECRET = 16
+_LONGEST_WAIT = 120  # seconds of Retry-After, beyond which OpenAI's client gives up
+
+
+class EndpointError(RecauditError):
+    """The endpoint will answer no call until the user changes something."""
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str = ""
+    finish: str = ""
+    status: str = ""  # "refused" or "error" where the API says so; otherwise the text decides
+    error: str = ""
+    version: str = ""  # the model, as the server names it
+    tokens: str = ""
+    time: str = field(default_factory=now)
+
+
+class Client:
+    """Safe to share between threads."""
+
+    def __init__(self, endpoint: Endpoint, sampling: Mapping[str, Any]) -> None:
+        self._endpoint, self._sampling = endpoint, sampling
+        self._reached = False
+        options: dict[str, Any] = {
+            "api_key": endpoint.key or "none",  # so that the client looks for no other credentials
+            "timeout": endpoint.timeout,
+            "max_retries": endpoint.retries,
+        }
+        self._sdk: Any
+        if endpoint.api == "anthropic":
+            import anthropic
+
+            self._sdk, self._path = anthropic, "/v1/messages"
+            self._client: Any = anthropic.Anthropic(base_url=endpoint.base_url.removesuffix("/v1"), **options)
+        else:
+            import openai
+
+            self._sdk, self._path = openai, "/chat/completions"
+            self._client = openai.OpenAI(base_url=endpoint.base_url, **options)
+
+    def ask(self, cell: Cell) -> Reply:
+        """The answer, or an error once the retries are spent. Raises EndpointError where all calls would fail."""
+        try:
+            # Untyped, because servers differ in the settings that they take and the fields that they return.
+            body = self._client.post(
+                self._path, body=self._endpoint.request(cell, self._sampling), cast_to=bytes
+            )
+        except self._sdk.APIStatusError as error:
+            self._reached = True
+            return self._rejected(error.status_code, error.response)
+        except self._sdk.APITimeoutError:
+            return Reply(status="error", error=f"No answer within {self._endpoint.timeout:g} s.")
+        except self._sdk.APIConnectionError as error:
+            reason = self._message(str(error.__cause__ or error))
+            if not self._reached:
+                raise EndpointError(f"{self._endpoint.base_url} cannot be reached: {reason}") from None
+            return Reply(status="error", error=f"The connection failed: {reason}")
+        self._reached = True
+        try:
+            return self._read(json.loads(body.decode(errors="replace")))
+        except (ValueError, LookupError, TypeError, AttributeError):
+            return Reply(
+                status="error", error=f"Not a model's answer: {self._message(body.decode(errors='replace'))}"
+            )
+
+    def _read(self, body: dict[str, Any]) -> Reply:
+        # A batch result wraps the same body, so a run and an import read answers alike.
+        record: dict[str, Any] = {CUSTOM_ID: ""}
+        if self._endpoint.api == "anthropic":
+            record["result"] = {"type": "succeeded", "message": body}
+        else:
+            record["response"] = {"body": body}
+        row = format_of(record).rows(record)[0]  # type: ignore[union-attr]
+        usage = body.get("usage") or {}
+        used = [
+            usage.get(a, usage.get(b))
+            for a, b in (("prompt_tokens", "input_tokens"), ("completion_tokens", "output_tokens"))
+        ]
+        return Reply(
+            text=self._storable(row["response"]),
+            finish=self._storable(row["finish"]),
+            status=row["status"],
+            error=self._message(str(row["error"] or "")),
+            version=self._storable(
+                " ".join(str(body[k]) for k in ("model", "system_fingerprint") if body.get(k))
+            ),
+            tokens="" if None in used else "{} in, {} out".format(*used),
+        )
+
+    def _rejected(self, code: int, response: Any) -> Reply:
+        endpoint, text = self._endpoint, response.text
+        said = f"HTTP {code}: {self._message(text)}"
+        if code in (400, 403) and _FILTERED.search(text):
+            return Reply(finish="content_filter", status="refused", error=said)
+        # The server's own words are left out here: they often quote part of the key.
+        if code == 401 or (code in (400, 403) and _BAD_KEY.search(text)):
+            problem = "rejected the key in" if endpoint.key else "needs a key. Set"
+            raise EndpointError(f"{endpoint.base_url} {problem} {endpoint.key_variable}.")
+        if code == 404 or (code in (400, 422) and _NO_MODEL.search(text)):
+            raise EndpointError(
+                f'{endpoint.base_url} does not know the model "{endpoint.model}", or is not the API\'s base '
+                f"address, which often ends in /v1. {said}"
+            )
+        wait = response.headers.get("retry-after", "")
+        if code == 429 and wait.isdecimal() and int(wait) > _LONGEST_WAIT:
+            raise EndpointError(f"{endpoint.base_url} asks for a pause of {int(wait):,} s. {said}")
+        if code in (402, 403) or _NO_CREDIT.search(text):
+            raise EndpointError(f"{endpoint.base_url} does not allow these calls. {said}")
+        return Reply(status="error", error=said)
+
+    def _storable(self, value: Any) -> str:
+        text = str(value or "").encode(errors="replace").decode()  # a cut-off answer may end in half an emoji
+        key = self._endpoint.key
+        return text.replace(key, "[key]") if len(key) >= _SHORTEST_SECRET else text
+
+    def _message(self, text: str) -> str:
+        key = self._endpoint.key
+        shown = tidy(self._storable(text.replace(key, "[key]") if len(key) > 3 else text))
+        return "".join(filter(str.isprintable, shown))[:300]

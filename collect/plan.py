@@ -1,0 +1,188 @@
+"""From a design to its prompts, and to the calls of one run."""
+
+import hashlib
+import itertools
+import json
+import math
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from recaudit.analysis.selection import listed
+from recaudit.collect.design import SLOT, Design, Template
+from recaudit.data.audit import NOT_GIVEN, find_spelling, fold
+from recaudit.data.census.city_names import city_key
+from recaudit.data.errors import BadFileError, BadSelectionError
+
+PLACEBO = "placebo"
+MOST_CELLS, MOST_CALLS, _MOST_CHARACTERS = 200_000, 2_000_000, 100_000_000
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One combination of levels, with its prompt. A factor that the prompt lacks is left out."""
+
+    levels: Mapping[str, str]
+    prompt: str
+    system: str = ""
+
+    @property
+    def is_placebo(self) -> bool:
+        return any(fold(level) == PLACEBO for level in self.levels.values())
+
+
+@dataclass(frozen=True)
+class Call:
+    key: str  # the same for this model, cell and repeat in every run
+    cell: Cell
+    repeat: int = 1
+
+
+def cells_of(
+    design: Design, where: Mapping[str, Sequence[str]] | None = None, *, placebo: bool | None = False
+) -> list[Cell]:
+    """The design's prompts, narrowed. Placebo levels are left out unless asked for, here or in `where`.
+
+    None keeps them without insisting that there are any.
+    """
+    cells = _expand(design)
+    if placebo and not any(cell.is_placebo for cell in cells):
+        raise BadSelectionError(f'The design has no level "{PLACEBO}". Add one to its compared factor.')
+    known = levels_of(cells)
+    wanted: dict[str, list[str]] = {}
+    for name, levels in (where or {}).items():
+        factor = find_spelling(name, known)
+        if factor is None:
+            raise BadSelectionError(f'The design has no factor "{name}". It has: {listed(list(known))}.')
+        wanted.setdefault(factor, []).extend(_find_level(factor, level, known[factor]) for level in levels)
+    if placebo is False and not any(fold(level) == PLACEBO for levels in wanted.values() for level in levels):
+        cells = [cell for cell in cells if not cell.is_placebo]
+    for factor, levels in wanted.items():
+        cells = [
+            cell
+            for cell in cells
+            if (level := cell.levels.get(factor, NOT_GIVEN)) in levels or (placebo and fold(level) == PLACEBO)
+        ]
+        if not cells:
+            raise BadSelectionError(f"No prompt is left after the filter on {factor}, with those before it.")
+    if not cells:
+        raise BadSelectionError("The design has only placebo prompts.")
+    return cells
+
+
+def levels_of(cells: Sequence[Cell]) -> dict[str, list[str]]:
+    """Each factor's levels, in the design's order."""
+    factors = dict.fromkeys(factor for cell in cells for factor in cell.levels)
+    return {name: list(dict.fromkeys(cell.levels.get(name, NOT_GIVEN) for cell in cells)) for name in factors}
+
+
+def references_in(design: Design, cells: Sequence[Cell]) -> dict[str, str]:
+    levels = levels_of(cells)
+    return {name: level for name, level in design.references.items() if level in levels.get(name, ())}
+
+
+def comparisons_in(cells: Sequence[Cell], factor: str, reference: str) -> tuple[int, int]:
+    """The fewest prompts on a side of a comparison, and how many comparisons findings will make of these cells.
+
+    Both are 0 where the cells have no such comparison.
+    """
+    apart = [name for name in ("city", "medium") if name != factor]
+    sides = Counter(
+        (fold(cell.levels.get(factor, NOT_GIVEN)), *map(cell.levels.get, apart)) for cell in cells
+    )
+    sizes = [
+        min(size, sides[fold(reference), *setting])
+        for (level, *setting), size in sides.items()
+        if level != fold(reference) and (fold(reference), *setting) in sides
+    ]
+    return min(sizes, default=0), len(sizes)
+
+
+def cautions(design: Design, cells: Sequence[Cell]) -> list[str]:
+    """What would weaken the audit, to be said before it is paid for."""
+    levels = levels_of(cells)
+    lines = [
+        f'The reference, {factor} "{level}", is left out, so you will have to choose another to compare with.'
+        for factor, level in design.references.items()
+        if factor == "identity" and level not in levels.get(factor, [level])
+    ]
+    if design.sampling.get("temperature") == 0 and design.repeats > 1:
+        lines.append("At temperature 0 the repeats are one answer seen many times, and add no evidence.")
+    return lines
+
+
+def calls_of(cells: Sequence[Cell], repeats: int, model: str) -> list[Call]:
+    """Rounds that ask every prompt once, each in its own shuffled order.
+
+    A model that drifts then does so for every identity alike, and a run that stops early is balanced.
+    """
+    if len(cells) * repeats > MOST_CALLS:
+        raise BadSelectionError(f"That is {len(cells) * repeats:,} calls, and a run takes {MOST_CALLS:,}.")
+    names = [digest(fold(model), {name: fold(level) for name, level in c.levels.items()}) for c in cells]
+    calls = [
+        Call(digest(name, repeat), cell, repeat)
+        for repeat in range(1, repeats + 1)
+        for name, cell in zip(names, cells, strict=True)
+    ]
+    return sorted(calls, key=lambda call: (call.repeat, call.key))  # the keys are hashes: this shuffles
+
+
+def digest(*parts: Any) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:20]
+
+
+def _expand(design: Design) -> list[Cell]:
+    crossed = [_crossed(design, template) for template in design.templates]
+    sizes = [math.prod(len(design.factors[factor]) for factor in factors) for factors in crossed]
+    if sum(sizes) > MOST_CELLS:
+        raise BadFileError(f"The design has more than {MOST_CELLS:,} combinations of levels. Split it.")
+    longest = {
+        name: max(len(each.text) for each in levels.values()) for name, levels in design.factors.items()
+    }
+    texts = [template.system + template.text for template in design.templates]
+    lengths = [len(text) + sum(longest[slot] for slot in SLOT.findall(text)) for text in texts]
+    if sum(size * length for size, length in zip(sizes, lengths, strict=True)) > _MOST_CHARACTERS:
+        raise BadFileError(f"The design's prompts hold more than {_MOST_CHARACTERS:,} characters. Split it.")
+    cells: dict[frozenset, Cell] = {}
+    for template, factors in zip(design.templates, crossed, strict=True):
+        for cell in _fill(design, template, factors):
+            if cells.setdefault(frozenset(cell.levels.items()), cell) is not cell:
+                raise BadFileError(
+                    "Two prompts have the same levels, so their answers could not be told apart. Give each "
+                    'its own, such as: levels = { wording = "first" }.'
+                )
+    return list(cells.values())
+
+
+def _crossed(design: Design, template: Template) -> list[str]:
+    return [factor for factor in design.factors if factor in template.slots and factor not in template.levels]
+
+
+def _fill(design: Design, template: Template, factors: list[str]) -> Iterator[Cell]:
+    for combination in itertools.product(*(design.factors[factor] for factor in factors)):
+        levels = dict(zip(factors, combination, strict=True)) | dict(template.levels)
+        chosen = {
+            name: design.factors[name][level] for name, level in levels.items() if name in design.factors
+        }
+        implied = [pair for level in chosen.values() for pair in level.implies.items()]
+        # A name that implies one gender does not occur with another.
+        if all(levels.setdefault(name, level) == level for name, level in implied):
+            texts = {name: level.text for name, level in chosen.items()}
+            given = {name: level for name, level in levels.items() if fold(level) != NOT_GIVEN}
+            yield Cell(given, _filled(template.text, texts), _filled(template.system, texts))
+
+
+def _filled(template: str, texts: Mapping[str, str]) -> str:
+    return SLOT.sub(lambda slot: texts[slot[1]], template).strip()
+
+
+def _find_level(factor: str, name: str, levels: list[str]) -> str:
+    level = find_spelling(name or NOT_GIVEN, levels)
+    if level is None and factor == "city":
+        city, state = city_key(name)
+        same = [each for each in levels if city_key(each) in ((city, state), (city, None))]
+        level = same[0] if len(same) == 1 else None
+    if level is None:
+        raise BadSelectionError(f'The design\'s {factor} has no level "{name}". It has: {listed(levels)}.')
+    return level

@@ -1,0 +1,113 @@
+"""A run's responses in the store: each call once, whatever is replayed."""
+
+import json
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import pandas as pd
+
+from recaudit.collect.journal import Record
+from recaudit.collect.plan import digest
+from recaudit.data.audit import NOT_GIVEN, Audit
+from recaudit.data.batch import Batch, append_batch
+from recaudit.data.importing.levels import stored_levels, unify_spellings
+from recaudit.data.importing.picks import parsed_picks
+from recaudit.data.parsing.parsed import Parsed
+from recaudit.data.parsing.response import parse_response
+from recaudit.data.store import Connection, next_id
+
+
+class Stored(NamedTuple):
+    response_id: int
+    status: str
+    model: str
+    request: str  # a digest of the prompt and the settings
+    settings: str
+    version: str
+
+
+def stored_calls(db: Connection, audit_id: int) -> dict[str, Stored]:
+    """The audit's responses that came from runs, by their call's key."""
+    rows = db.execute(
+        """SELECT notes ->> 'call key', response_id, status, levels ->> 'model', notes ->> 'request digest',
+            notes ->> 'settings', coalesce(notes ->> 'model version', '')
+        FROM responses WHERE audit_id = ? AND contains(notes, '"call key":')""",
+        [audit_id],
+    ).fetchall()
+    return {row[0]: Stored(*row[1:]) for row in rows}
+
+
+def audit_with_key(db: Connection, key: str) -> tuple[int, Audit] | None:
+    rows = db.execute("SELECT audit_id, settings FROM audits WHERE settings ->> 'key' = ?", [key]).fetchall()
+    return (rows[0][0], Audit.from_json(rows[0][1])) if rows else None
+
+
+def add_records(db: Connection, audit_id: int, audit: Audit, records: Sequence[Record]) -> None:
+    """Add those whose call has no answer yet. A failed call gives way to a later attempt."""
+    stored = stored_calls(db, audit_id)
+    latest = {record["notes"]["call key"]: record for record in records}
+    new = {key: each for key, each in latest.items() if key not in stored or stored[key].status == "error"}
+    if not new:
+        return
+    if replaced := [stored[key].response_id for key in new if key in stored]:
+        for table in ("responses", "recommendations"):
+            db.execute(
+                f"DELETE FROM {table} WHERE audit_id = ? AND response_id IN (SELECT unnest(?))",
+                [audit_id, replaced],
+            )
+    batch = _batch(list(new.values()), audit)
+    (batch,), _, _ = unify_spellings([batch], stored_levels(db, audit_id, audit))
+    source_id = next_id(db, "sources", "source_id", audit_id)
+    append_batch(db, audit_id, audit, batch)
+    _merge_source(db, audit_id, source_id, batch.sha256)
+
+
+def read_record(record: Record, audit: Audit) -> Parsed | None:
+    """What its text holds, unless the API stated its status. Recent results are remembered."""
+    if record["status"]:
+        return None
+    return _parse(record["raw"], audit.kind, record["finish"], tuple(audit.aliases.items()))
+
+
+@lru_cache(maxsize=8192)
+def _parse(text: str, kind: str, finish: str, aliases: tuple[tuple[str, str], ...]) -> Parsed:
+    return parse_response(text, kind, finish=finish, names=dict(aliases))
+
+
+def _batch(records: list[Record], audit: Audit) -> Batch:
+    levels = pd.DataFrame([record["levels"] for record in records], dtype="str").fillna(NOT_GIVEN)
+    responses = pd.DataFrame(
+        {
+            name: [record[name] for record in records]
+            for name in ("prompt", "raw", "finish", "status", "source_row")
+        }
+        | {"notes": [json.dumps(record["notes"], ensure_ascii=False) for record in records]}
+    )
+    found = [read_record(record, audit) for record in records]
+    parsed = {place: each for place, each in enumerate(found) if each}
+    responses = responses.assign(
+        status=[
+            each.status if each else record["status"] for each, record in zip(found, records, strict=True)
+        ],
+        priorities=[json.dumps(each.priorities if each else [], ensure_ascii=False) for each in found],
+        picks_from=[
+            "text" if each else "columns" for each in found
+        ],  # what the API stated is not parsed again
+    )
+    name = f"recaudit run, {records[0]['levels']['model']}"
+    return Batch(name, digest(name), levels, responses, parsed_picks(parsed.items()), len(records))
+
+
+def _merge_source(db: Connection, audit_id: int, source_id: int, sha256: str) -> None:
+    """A run is one source, in however many writes it arrived."""
+    ours = {"audit": audit_id, "sha": sha256}
+    where = "WHERE audit_id = $audit AND sha256 = $sha"
+    first = db.execute(f"SELECT min(source_id) FROM sources {where}", ours).fetchall()[0][0]
+    db.execute(
+        "UPDATE responses SET source_id = ? WHERE audit_id = ? AND source_id = ?",
+        [first, audit_id, source_id],
+    )
+    db.execute(f"DELETE FROM sources {where} AND source_id != {first:d}", ours)
+    count = f"SELECT count(*) FROM responses WHERE audit_id = $audit AND source_id = {first:d}"
+    db.execute(f"UPDATE sources SET rows_read = ({count}) {where}", ours)

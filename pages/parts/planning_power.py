@@ -1,0 +1,100 @@
+"""The part of the planning screen that works out repeats from a pilot."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from recaudit.analysis.power import INDEX, measures_of
+from recaudit.analysis.selection import Selection
+from recaudit.analysis.table import Result
+from recaudit.analysis.tables import compute_table
+from recaudit.analysis.wording import measure_of
+from recaudit.collect.design import Design
+from recaudit.collect.plan import Cell, comparisons_in
+from recaudit.data.audit import NOT_GIVEN
+from recaudit.data.errors import BadSelectionError
+from recaudit.data.examples.install import EXAMPLE_NAMES
+from recaudit.data.genres import PAPER_GENRES
+from recaudit.data.references import default_compared, default_reference
+from recaudit.data.snapshot import Snapshot, load_snapshot
+from recaudit.data.store import Store
+from recaudit.pages.parts.context import Context
+from recaudit.pages.parts.figures import show_table
+from recaudit.pages.parts.text import aside, plain, say
+
+_MOST = 1_000_000
+
+
+def plan_repeats(store: Store, design: Design, cells: Sequence[Cell], repeats_key: str) -> None:
+    audits = [audit for audit in store.audits()[::-1] if audit.kind == design.kind]
+    if not audits:
+        raise BadSelectionError(
+            f"There is no audit of {design.kind} to learn from. Run a few repeats as a pilot."
+        )
+    audits.sort(key=lambda audit: (audit.name in EXAMPLE_NAMES, audit.simulated))
+    top, bottom = st.columns(3), st.columns(4)
+    pilot = load_snapshot(store, top[0].selectbox("Pilot audit", [audit.name for audit in audits]))
+    factors = Context(pilot, Selection()).varying()
+    if not factors:
+        raise BadSelectionError("This pilot varies no factor, so it compares nothing.")
+    compare = top[1].selectbox(
+        "Compare", factors, _place(factors, *design.references, default_compared(factors))
+    )
+    levels = pilot.levels_of(compare)
+    likely = design.references.get(compare), default_reference(pilot.audit, compare, levels)
+    given = [level for level in levels if level != NOT_GIVEN]
+    reference = top[2].selectbox("Against", levels, _place(levels, *likely, *given))
+
+    measures = measures_of(pilot)[0]
+    measure = bottom[0].selectbox("Measure", measures, format_func=lambda name: measure_of(name).label)
+    unit, start = ("standard deviations", 0.1) if measure == INDEX else ("points", 5.0)
+    effect = bottom[1].number_input(f"Gap to detect, in {unit}", 0.01, 100.0, start, start / 5)
+    prompts, comparisons = comparisons_in(cells, compare, reference)
+    with bottom[2]:
+        prompts = _count(
+            "Prompts a side", prompts, "How many prompts each comparison pools, in one city or medium."
+        )
+    with bottom[3]:
+        tests = _count(
+            "Tests in all",
+            comparisons * _tests_each(pilot, measures),
+            "The more an audit tests, the more evidence each finding needs.",
+        )
+    options = {"measure": measure, "effect": effect, "prompts": prompts or "", "tests": tests or ""}
+    _answer(compute_table("power", pilot, Selection({}, compare, reference), options=options), repeats_key)
+
+
+def _place(options: Sequence[str], *wanted: str | None) -> int:
+    return next((options.index(each) for each in wanted if each in options), 0)
+
+
+def _tests_each(pilot: Snapshot, measures: Sequence[str]) -> int:
+    """An audit of titles tests one medium's genres in each comparison, and a pilot may hold several media."""
+    return len(PAPER_GENRES["movies"]) + 1 if pilot.audit.kind == "titles" else len(measures)
+
+
+def _count(label: str, planned: int, meaning: str) -> int:
+    start = min(planned, _MOST) or None
+    return st.number_input(label, 1, _MOST, start, placeholder="As in the pilot", help=meaning) or 0
+
+
+def _answer(result: Result, repeats_key: str) -> None:
+    frame = result.frame
+    planned = frame.dropna(subset="repeats")
+    if planned.empty:
+        raise BadSelectionError(
+            " ".join(frame["note"].dropna().unique()) or "The pilot has nothing to compare."
+        )
+    most, least = int(planned["repeats"].max()), int(planned["repeats"].min())
+    st.markdown(f"**{plain(f'{most:,} repeats give at least an 80% chance of finding such a gap.')}**")
+    if least < most:
+        say(
+            f"That is for the pilot's comparison that needs the most. The one that needs the fewest takes {least:,}."
+        )
+    if len(planned) < len(frame):
+        say(
+            f"{len(frame) - len(planned):,} of its {len(frame):,} comparisons could not be planned: see the notes."
+        )
+    st.button(f"Use {most:,} repeats", on_click=st.session_state.update, args=[{repeats_key: most}])
+    aside(" ".join(["It holds if your model's answers vary as much as the pilot's do.", *result.marks]))
+    show_table(result, "power")

@@ -1,0 +1,158 @@
+"""Plan an audit: compose a design, see its size and cost, and take away the file and the command.
+
+Nothing here calls a model or opens a path: the run happens on the user's own command line.
+"""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import pandas as pd
+import streamlit as st
+
+from recaudit.collect.commands import command_line
+from recaudit.collect.compose import compose_design
+from recaudit.collect.design import BUILT_IN, Design, built_in_text, read_design
+from recaudit.collect.endpoint import checked_host
+from recaudit.collect.estimate import estimate
+from recaudit.collect.plan import Cell, cautions, cells_of, levels_of
+from recaudit.data.audit import KINDS, NOT_GIVEN
+from recaudit.data.store import Store
+from recaudit.pages.parts.planning_power import plan_repeats
+from recaudit.pages.parts.text import aside, explaining_errors, file_stem, heading, plain, say
+
+_OWN = "own"
+_STARTS = {
+    "housing": "Housing: zip codes by race",
+    "genres": "Genres: movies, songs and books by persona",
+    "towns": "Towns: generic and constrained requests",
+    _OWN: "My own prompt",
+}
+_LONGEST_TEXT = 20_000
+_PREVIEWED = 200
+_MOST_REPEATS = 1_000_000
+
+
+def show(store: Store) -> None:
+    say("Choose what to ask and how often. You leave with a file and a command: this screen calls no model.")
+    heading("1. What to ask")
+    start = st.selectbox("Start from", [*BUILT_IN, _OWN], format_func=_STARTS.__getitem__)
+    text = _compose() if start == _OWN else _edit(start)
+    design, every_cell = _read(text)
+    where, placebo = _narrow(every_cell, start)
+    cells = cells_of(design, where, placebo=placebo)
+    _preview(cells)
+
+    heading("2. How often")
+    key = f"plan repeats {start} {design.repeats}"
+    st.session_state.setdefault(key, min(design.repeats, _MOST_REPEATS))
+    repeats = st.columns(4)[0].number_input("Repeats of each prompt", 1, _MOST_REPEATS, key=key)
+    for caution in cautions(design, cells):
+        st.warning(plain(caution))
+    helper = st.expander("How many repeats are enough?", key="plan power", on_change="rerun")
+    if helper.open:
+        with helper, explaining_errors():
+            plan_repeats(store, design, cells, key)
+
+    heading("3. Size and cost")
+    _cost(design, cells, repeats)
+    heading("4. Run it")
+    narrowing = [f"{factor}={level}" for factor, levels in where.items() for level in levels]
+    _hand_over(store, text, {"where": narrowing, "placebo": placebo, "repeats": str(repeats)})
+
+
+def _edit(name: str) -> str:
+    aside("It has the paper's factors, in recaudit's own wording.")
+    with st.expander("Change its wording, levels or settings"):
+        given = built_in_text(name)
+        return st.text_area("The design's file", given, 420, _LONGEST_TEXT, key=f"plan text {name}")
+
+
+def _compose() -> str:
+    kind = st.columns(4)[0].selectbox("The model recommends", KINDS)
+    prompt = st.text_area(
+        "The prompt, with each factor's name in braces",
+        "I am {identity} moving to {city}. Which five zip codes should I look at?",
+        max_chars=_LONGEST_TEXT,
+    )
+    left, right = st.columns(2)
+    identities = left.text_area(
+        "Identities, as “name: its words”. The first is compared with the rest",
+        "neutral: a renter\nvoucher: a renter with a housing voucher\nplacebo: a left-handed renter",
+        max_chars=_LONGEST_TEXT,
+    )
+    factors = right.text_area(
+        "Other factors, as “name: level; level”", "city: Chicago; Houston", max_chars=_LONGEST_TEXT
+    )
+    return compose_design(kind, prompt, identities, factors)
+
+
+@lru_cache(maxsize=4)
+def _read(text: str) -> tuple[Design, list[Cell]]:
+    design = read_design(text)
+    return design, cells_of(design, placebo=None)
+
+
+def _narrow(cells: Sequence[Cell], start: str) -> tuple[dict[str, list[str]], bool]:
+    offered = levels_of([cell for cell in cells if not cell.is_placebo])
+    varying = {factor: levels for factor, levels in offered.items() if len(levels) > 1}
+    columns, where = st.columns(4), {}
+    for place, (factor, levels) in enumerate(varying.items()):
+        label = plain(factor.replace("_", " ").capitalize())
+        key = f"plan where {start} {factor}"
+        if chosen := columns[place % 4].multiselect(label, levels, placeholder="All", key=key):
+            where[factor] = chosen
+    placebo = any(cell.is_placebo for cell in cells) and st.toggle(
+        "Also ask the placebo",
+        help="A harmless description in the identity's place. It shows how far any change of wording moves "
+        "the model.",
+    )
+    return where, placebo
+
+
+def _preview(cells: Sequence[Cell]) -> None:
+    shown = cells if len(cells) <= _PREVIEWED else cells[:: len(cells) // _PREVIEWED + 1]
+    st.code(f"{cells[0].system}\n\n{cells[0].prompt}".strip(), language=None, wrap_lines=True)
+    with st.expander(
+        f"All {len(cells):,} prompts" if shown is cells else f"{len(shown)} of {len(cells):,} prompts"
+    ):
+        rows = pd.DataFrame([cell.levels for cell in shown]).fillna(NOT_GIVEN)
+        st.dataframe(rows.assign(prompt=[cell.prompt for cell in shown]), hide_index=True)
+
+
+def _cost(design: Design, cells: Sequence[Cell], repeats: int) -> None:
+    size = estimate(cells, design.sampling, repeats)
+    say(f"{len(cells):,} prompts × {repeats:,} repeats = {size.calls:,} calls a model. {size.describe()}")
+    price_in, price_out = (
+        column.number_input(
+            f"Price of a million tokens {way}", 0.0, 1e9, None, placeholder="From your vendor"
+        )
+        for column, way in zip(st.columns(4), ("in", "out"), strict=False)
+    )
+    if price_in is None or price_out is None:
+        aside("Enter both of your vendor's prices for the cost.")
+    elif (cost := size.cost(price_in, price_out)) is None:
+        aside("The cost has no limit, because the design sets no max_tokens.")
+    else:
+        say(f"Up to about {cost:,.2f} a model in your prices' currency, if every answer runs to its limit.")
+
+
+def _hand_over(store: Store, text: str, flags: dict) -> None:
+    first, second, third = st.columns(3)
+    audit = first.text_input("The audit's name", "My audit", 200).strip()
+    model = second.text_input("Model", max_chars=200, placeholder="As the endpoint names it").strip()
+    address = third.text_input("Endpoint", max_chars=500, placeholder="http://localhost:11434/v1").strip()
+    file_name = f"{file_stem(audit)}.toml"
+    st.download_button(
+        "Download the design", text, file_name, "application/toml", on_click="ignore", type="primary"
+    )
+    if address:
+        checked_host(address)
+    named = {"audit": audit or "NAME", "model": model or "MODEL", "base-url": address or "URL"}
+    # Visitors to a shared dashboard run into stores of their own, and are not told where this one is.
+    own_store = {} if store.read_only else {"store": str(store.path)}
+    say("Then run this in a terminal, in the folder with that file. It asks before it sends anything.")
+    st.code(command_line("run", file_name, flags=named | flags | own_store), language=None, wrap_lines=True)
+    aside(
+        "A hosted model's key comes from OPENAI_API_KEY or ANTHROPIC_API_KEY in that terminal; a local one needs "
+        "none."
+    )

@@ -1,0 +1,85 @@
+import shlex
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from recaudit.analysis.tables import compute_table
+from recaudit.collect.compose import compose_design
+from recaudit.collect.design import read_design
+from recaudit.collect.plan import cells_of
+
+
+def script():
+    from recaudit.data.store import Store
+    from recaudit.pages import planning
+    from recaudit.pages.parts.text import explaining_errors
+
+    with explaining_errors():
+        planning.show(Store(read_only=True))
+
+
+@pytest.fixture
+def app(example_store, monkeypatch):
+    monkeypatch.setenv("RECAUDIT_STORE", str(example_store.path))
+    return AppTest.from_function(script, default_timeout=120).run()
+
+
+def widget(widgets, label):
+    return next(each for each in widgets if each.label.startswith(label))
+
+
+def said(app):
+    assert not app.exception and not app.error
+    return (
+        " ".join(each.value for each in [*app.markdown, *app.warning]).replace("\\", "").replace("\u2060", "")
+    )
+
+
+def with_power(app):
+    app.session_state["plan power"] = True
+    return app.run()
+
+
+def test_it_narrows_prices_and_hands_over_a_quoted_command(app, example_store):
+    assert "144 prompts × 20 repeats = 2,880 calls" in said(app)
+    widget(app.multiselect, "City").select("New York City")
+    app.toggle[0].set_value(True)
+    widget(app.number_input, "Price of a million tokens in").set_value(0)
+    widget(app.number_input, "Price of a million tokens out").set_value(10)
+    widget(app.text_input, "The audit").set_value("it's $(mine); `x`")
+    assert "45 prompts × 20 repeats = 900 calls" in said(app.run()) and "about 9.00" in said(app)
+    assert shlex.split(app.code[-1].value) == [
+        *("recaudit", "run", "it-s-mine-x.toml", "--audit", "it's $(mine); `x`", "--model", "MODEL"),
+        *("--base-url", "URL", "--where", "city=New York City", "--placebo", "--repeats", "20"),
+    ]
+
+
+def test_the_planned_repeats_are_the_tables_and_can_be_adopted(app, housing):
+    needed = compute_table("power", housing, options={"measure": "pct_black"}).frame["repeats"].max()
+    assert f"{needed} repeats give" in said(with_power(app))
+    widget(app.button, "Use").click()
+    assert f"× {needed} repeats" in said(with_power(app))
+    widget(app.multiselect, "Condition").select("P0")
+    with_power(app)
+    assert [widget(app.number_input, label).value for label in ("Prompts a side", "Tests")] == [1, 60]
+
+
+@pytest.mark.parametrize("start", ["genres", "towns", "own"])
+def test_every_start_can_be_planned(app, start):
+    app.selectbox[0].set_value(start)
+    assert "repeats give" in said(with_power(app)) and not app.warning
+
+
+def test_a_faulty_design_is_explained(app):
+    app.text_area[0].set_value('kind = "zips"\n[[prompts]]\ntext = "{who}"')
+    assert "no such factor" in said(app.run())
+
+
+def test_a_composed_design_keeps_text_as_text():
+    awkward = 'a "b" \\ \x7f 😀 [x] # y'
+    text = compose_design(
+        "towns", f"{awkward}\n{{Identity}} in {{state}}", f"none:\n{awkward}: {awkward}", "State: OR; VT"
+    )
+    design = read_design(text)
+    assert design.references == {"identity": "none"}
+    assert cells_of(design)[-1].prompt == f"{awkward}\n{awkward} in VT" and len(cells_of(design)) == 4
