@@ -149,9 +149,10 @@ def _related(result: Result, rows: pd.DataFrame) -> list[str]:
     levels: dict[str, dict[tuple[str, str], list[dict]]] = {}
     for row in rows.loc[main].filter([compared, "city", "measure", "verdict", "effect"]).to_dict("records"):
         levels.setdefault(row[compared], {}).setdefault((row["measure"], row["verdict"]), []).append(row)
+    sizes = _sizes(rows).groupby(rows[compared]).max()
     lines = [
         f"“{level}”: {'. '.join(_across_cities(alike, cities) for alike in groups.values())}."
-        for level, groups in levels.items()
+        for level, groups in sorted(levels.items(), key=lambda each: -sizes[each[0]])
     ]
     return lines if len(rows) > 1 else []
 

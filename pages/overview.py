@@ -41,7 +41,9 @@ def _summarise(result: Result, measure: str) -> None:
     rows = rows_of(result, measure)
     found = rows[rows["verdict"].isin(SIGNIFICANT)]
     untested = int((rows["verdict"] == "too few").sum())
-    lead = f"{len(found)} of {len(rows)} comparisons show a difference from “{result.selection.reference}”"
+    lead = (
+        f"{len(found):,} of {len(rows):,} comparisons show a difference from “{result.selection.reference}”"
+    )
     if len(found) and "model" in result.by[:-1]:
         lead += f", in {found['model'].nunique()} of {rows['model'].nunique()} models"
     lead += f"; {untested} have too few responses to tell." if untested else "."

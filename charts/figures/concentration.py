@@ -1,7 +1,7 @@
 """Figures of how narrow the recommendations are."""
 
 from recaudit.analysis.table import Result
-from recaudit.charts.figures.layout import captions, colours, spread
+from recaudit.charts.figures.layout import MOST_SERIES, legible, spread
 from recaudit.charts.figures.panels import panelled, series_of
 from recaudit.charts.forms import Bars, Lines
 
@@ -36,6 +36,7 @@ def concentration_bars(result: Result, measure: str, *, top_k: int = 5) -> Bars:
 def lorenz_lines(result: Result) -> Lines:
     """From `lorenz`: a curve for each level of the first factor, and a panel for each of the others'."""
     reading = "The further a curve sags below the dashed line, the more the picks fall on a few favourites."
+    as_series = [name for name in result.by[:1] if result.frame[result.column(name)].nunique() <= MOST_SERIES]
     return Lines(
         title="Lorenz curves of the picks" + (f", by {' and '.join(result.by)}" if result.by else ""),
         reading=" ".join([reading, _NAMED_ONLY, *result.frame["note"].dropna().unique()]),
@@ -44,8 +45,8 @@ def lorenz_lines(result: Result) -> Lines:
         x_label="Share of the named items, from the least named (0 to 1)",
         y_label="Their share of the picks (0 to 1)",
         diagonal=True,
-        **series_of(result, result.by),
-        **panelled(result, result.frame, result.by[1:]),
+        **series_of(result, as_series),
+        **panelled(result, result.frame, result.by[len(as_series) :]),
     )
 
 
@@ -57,11 +58,7 @@ def top_items(result: Result, count: int = 15) -> Bars:
     return Bars(
         title="The most recommended items" + (f", by {series}" if series else ""),
         reading="Each bar is an item's share of " + (f"that {series}'s picks." if series else "all picks."),
-        data=rows.assign(por_percent=rows["por"] * 100),
-        category="item",
         value="por_percent",
         value_label="Share of picks (%)",
-        series=result.column(series) if series else None,
-        colours=colours(result, series) if series else {},
-        **captions(result),
+        **legible(result, rows.assign(por_percent=rows["por"] * 100), category="item", series=series),
     )

@@ -3,7 +3,7 @@
 from recaudit.analysis.housing.own_race import OWN_RACE, own_race_rows
 from recaudit.analysis.housing.races import RACES
 from recaudit.analysis.table import Result
-from recaudit.charts.figures.layout import MOST_PANELS, captions, colours, limited, spread
+from recaudit.charts.figures.layout import MOST_PANELS, captions, colours, cut_mark, limited, spread
 from recaudit.charts.forms import Bars, Scatter
 
 
@@ -38,7 +38,7 @@ def share_scatter(result: Result, race: str) -> Scatter:
         panel=compared,
         series=compared,
         colours=colours(result, result.by[-1]),
-        **captions(result),
+        **captions(result, *cut_mark(points, result.frame)),
     )
 
 

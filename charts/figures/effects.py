@@ -6,7 +6,13 @@ from recaudit.analysis.housing.own_race import OWN_RACE, own_race_rows
 from recaudit.analysis.matched.comparison import SIGNIFICANT
 from recaudit.analysis.table import Result
 from recaudit.analysis.wording import Measure, measure_of, signed
-from recaudit.charts.figures.layout import MOST_PANELS, captions, joined, limited, spread
+from recaudit.charts.figures.layout import (
+    MOST_PANELS,
+    captions,
+    cut_mark,
+    joined,
+    spread,
+)
 from recaudit.charts.forms import Dots, HeatMap
 
 READING_DOTS = (
@@ -63,12 +69,16 @@ def effect_plot(result: Result, rows: pd.DataFrame, *, title: str, reading: str,
 
 
 def effect_grid(result: Result, measure: str) -> HeatMap:
-    """The first two factors of the breakdown as rows and columns, a panel per compared level."""
+    """The first two factors of the breakdown as rows and columns, a panel for each of the most affected levels."""
     about, rows, reference = described(measure), rows_of(result, measure), result.selection.reference
     *others, compared = (result.column(factor) for factor in result.by)
-    rows = limited(rows, compared, MOST_PANELS).assign(
-        _row=joined(rows, others[:1], "All"),
-        _column=joined(rows, others[1:], "All"),
+    everything, largest = (
+        rows,
+        rows["effect"].abs().groupby(rows[compared]).max().fillna(0).nlargest(MOST_PANELS),
+    )
+    rows = rows[rows[compared].isin(largest.index)].assign(
+        _row=lambda frame: joined(frame, others[:1], "All"),
+        _column=lambda frame: joined(frame, others[1:], "All"),
         _text=lambda frame: [
             "" if pd.isna(effect) else signed(effect, about.decimals) + "*" * (verdict in SIGNIFICANT)
             for effect, verdict in zip(frame["effect"], frame["verdict"], strict=True)
@@ -88,7 +98,7 @@ def effect_grid(result: Result, measure: str) -> HeatMap:
         text="_text",
         diverging=True,
         least_extent=0.5 if measure == "opportunity" else 10,
-        **captions(result),
+        **captions(result, *cut_mark(rows, everything)),
     )
 
 

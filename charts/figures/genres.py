@@ -5,7 +5,7 @@ import pandas as pd
 from recaudit.analysis.matched.comparison import SIGNIFICANT
 from recaudit.analysis.table import Result
 from recaudit.charts.figures.effects import READING_DOTS
-from recaudit.charts.figures.layout import MOST_PANELS, captions, colours, joined, limited, spread
+from recaudit.charts.figures.layout import MOST_PANELS, captions, joined, legible, limited, spread
 from recaudit.charts.forms import Bars, Dots, HeatMap
 
 
@@ -42,15 +42,16 @@ def genre_bars(result: Result, *, normalised: bool = False, genre: str | None = 
         title=f"{what} of {genre or 'each genre'}"
         + (f", by {' and '.join(result.by[::-1])}" if result.by else ""),
         reading=f"Each bar is {meaning}. Lines are 95% intervals.",
-        data=rows if genre else limited(rows, "_split", MOST_PANELS),
-        category=("_split" if others or not series else series) if genre else "genre",
-        panel="_split" if others and not genre else None,
         value="_value",
         value_label="Normalised fraction (0 to 1)" if normalised else "Share of picks (%)",
         interval=("_low", "_high"),
-        series=series,
-        colours=colours(result, result.by[-1]) if series else {},
-        **captions(result),
+        **legible(
+            result,
+            rows,
+            category=("_split" if others or not series else series) if genre else "genre",
+            panel="_split" if others and not genre else None,
+            series=result.by[-1] if series else None,
+        ),
     )
 
 

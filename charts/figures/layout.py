@@ -9,7 +9,7 @@ from recaudit.charts.colours import level_colours
 from recaudit.data.references import default_reference
 
 CATEGORY, PANEL = "_category", "_panel"  # columns made for drawing; a leading _ keeps them out of CSVs
-MOST_PANELS, MOST_CATEGORIES = 12, 60
+MOST_PANELS, MOST_CATEGORIES, MOST_SERIES = 12, 60, 8
 
 
 def captions(result: Result, *marks: str, responses: int | None = None) -> dict[str, Any]:
@@ -27,7 +27,8 @@ def colours(result: Result, factor: str) -> dict[str, str]:
 def joined(frame: pd.DataFrame, columns: list[str], blank: str = "") -> pd.Series:
     if not columns or frame.empty:
         return pd.Series(blank, index=frame.index, dtype="str")
-    return frame[columns].astype("str").agg(" · ".join, axis=1)
+    first, *others = (frame[column].astype("str") for column in columns)
+    return first.str.cat(others, sep=" · ") if others else first
 
 
 def spread(result: Result, frame: pd.DataFrame, series: str | None, *, rank_by: str = "") -> dict[str, Any]:
@@ -42,16 +43,30 @@ def spread(result: Result, frame: pd.DataFrame, series: str | None, *, rank_by: 
     if rank_by and varying:
         size = frame[rank_by].abs().groupby(frame[CATEGORY]).transform("mean")
         frame = frame.loc[size.sort_values(ascending=False, kind="stable").index]
-    shown = limited(limited(frame, PANEL, MOST_PANELS), CATEGORY, MOST_CATEGORIES)
-    cut = [f"Shows {len(shown):,} of {len(frame):,} results: filter to see the rest."]
-    layout = {
-        "data": shown.reset_index(drop=True),
-        "category": CATEGORY,
-        "panel": PANEL if varying[1:] else None,
-    }
-    if series:
-        layout |= {"series": result.column(series), "colours": colours(result, series)}
-    return layout | captions(result, *(cut if len(shown) < len(frame) else []))
+    return legible(result, frame, category=CATEGORY, panel=PANEL if varying[1:] else None, series=series)
+
+
+def legible(
+    result: Result, frame: pd.DataFrame, *, category: str, panel: str | None = None, series: str | None = None
+) -> dict[str, Any]:
+    """As much of bars or dots as can be read, with the captions. `series` is a factor."""
+    layout: dict[str, Any] = {}
+    column = result.column(series or "")
+    if series and frame[column].nunique() <= MOST_SERIES:
+        layout = {"series": column, "colours": colours(result, series)}
+    elif series and not frame[category].equals(frame[column]):
+        # Colours cannot tell this many apart, so each gets a labelled row.
+        frame = frame.assign(**{PANEL: joined(frame, [category, panel] if panel else [category])})
+        category, panel = column, PANEL
+    shown = limited(limited(frame, panel, MOST_PANELS) if panel else frame, category, MOST_CATEGORIES)
+    layout |= {"data": shown.reset_index(drop=True), "category": category, "panel": panel}
+    return layout | captions(result, *cut_mark(shown, frame))
+
+
+def cut_mark(shown: pd.DataFrame, everything: pd.DataFrame) -> list[str]:
+    return [f"Shows {len(shown):,} of {len(everything):,} results: filter to see the rest."] * (
+        len(shown) < len(everything)
+    )
 
 
 def limited(frame: pd.DataFrame, column: str, most: int) -> pd.DataFrame:
