@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
+import numpy as np
 import pandas as pd
 
 from recaudit.analysis.descriptions import descriptions
@@ -186,15 +187,15 @@ def _not_found(tested: list[Result]) -> list[str]:
     for result in tested:
         subject = _SUBJECTS.get(result.table.name, "genres")
         for model, rows in per_model(result, result.frame[result.frame["verdict"] != "too few"]):
-            quiet = rows[rows["verdict"] == "no evidence"].dropna(subset="ci_low")
+            quiet = np.flatnonzero((rows["verdict"] == "no evidence") & rows["ci_low"].notna())
             if len(quiet):
-                units = pd.Series(
-                    [measure_of(name).unit for name in quiet["measure"].tolist()], index=quiet.index
-                )
-                reach = quiet[["ci_low", "ci_high"]].abs().max(axis=1).groupby(units).max()
+                units = np.array([measure_of(name).unit for name in rows["measure"].tolist()])[quiet]
+                reach = np.maximum(-rows["ci_low"].to_numpy(), rows["ci_high"].to_numpy())[quiet]
                 room = " or ".join(
-                    f"{size:.1f} points" if unit == POINTS else f"{size:.2f} on the opportunity index"
-                    for unit, size in reach.items()
+                    f"{reach[units == unit].max():.1f} points"
+                    if unit == POINTS
+                    else f"{reach[units == unit].max():.2f} on the opportunity index"
+                    for unit in np.unique(units)
                 )
                 count = (
                     f"any of {len(rows):,}" if len(quiet) == len(rows) else f"{len(quiet):,} of {len(rows):,}"

@@ -1,6 +1,6 @@
 """The selected responses, split into the groups of a breakdown: what every table is computed from."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,9 +11,10 @@ from recaudit.data.arrays import renumber, stable_order
 from recaudit.data.snapshot import Snapshot
 
 GROUP = "_group"  # the column by which a table's rows name their group
+Levels = pd.DataFrame | Mapping[str, pd.Series]  # a categorical column for each factor
 
 
-def combine(levels: pd.DataFrame, factors: Sequence[str], rows: np.ndarray) -> np.ndarray:
+def combine(levels: Levels, factors: Sequence[str], rows: np.ndarray) -> np.ndarray:
     """A code from 0 for each row's combination of levels, in the levels' order whatever the rows' is."""
     codes, span = np.zeros(len(rows), dtype=np.int64), 1
     for factor in factors:

@@ -66,6 +66,7 @@ def designs(view: View) -> Iterator[tuple[int, Design]]:
 def design_between(view: View) -> Callable[[int, int | None], Design]:
     """A function that matches two groups which differ only in the compared factor."""
     snapshot, compared = view.snapshot, [view.compare]
+    columns = dict(snapshot.levels.items())  # a frame builds a column anew at each look-up
     per_model = "model" in view.by and view.compare != "model"
     models = view.level_of_groups("model") if per_model else [None] * view.groups
     levels = view.level_of_groups(view.compare)
@@ -83,14 +84,14 @@ def design_between(view: View) -> Callable[[int, int | None], Design]:
     def nested(model: str | None, level: str, other: str) -> tuple[str, ...]:
         if (model, level, other) not in known:
             sides = responses(model, level), responses(model, other)
-            known[model, level, other] = nested_factors(snapshot.levels, *sides, compared)
+            known[model, level, other] = nested_factors(columns, *sides, compared)
         return known[model, level, other]
 
     def between(group: int, other: int | None) -> Design:
         if other is None:
-            return match(snapshot.levels, view.members[group], view.rows[:0], compared, ())
+            return match(columns, view.members[group], view.rows[:0], compared, ())
         unmatched = nested(models[group], levels[group], levels[other])
-        return match(snapshot.levels, view.members[group], view.members[other], compared, unmatched)
+        return match(columns, view.members[group], view.members[other], compared, unmatched)
 
     return between
 

@@ -4,9 +4,9 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
-from recaudit.analysis.view import combine
+from recaudit.analysis.view import Levels, combine
+from recaudit.data.arrays import distinct
 from recaudit.data.audit import NOT_GIVEN, PROMPT, UNIT
 
 # Answers about different cities or media, or from different models, are never comparable.
@@ -33,11 +33,11 @@ class Design:
 
 
 def nested_factors(
-    levels: pd.DataFrame, group: np.ndarray, reference: np.ndarray, compared: Collection[str]
+    levels: Levels, group: np.ndarray, reference: np.ndarray, compared: Collection[str]
 ) -> tuple[str, ...]:
     """The factors in which the two sides share no level, such as first names within gender."""
     nested = []
-    for factor in levels.columns:
+    for factor in levels:
         if factor in compared or factor in _ALWAYS_MATCHED:
             continue
         column = levels[factor].array
@@ -54,7 +54,7 @@ def nested_factors(
 
 
 def match(
-    levels: pd.DataFrame,
+    levels: Levels,
     group: np.ndarray,
     reference: np.ndarray,
     compared: Collection[str],
@@ -70,8 +70,10 @@ def match(
             clustered = (codes > 0) | (column.categories[0] != NOT_GIVEN)
         else:
             clustered = _among_several(codes, strata * 2 + in_group)
+        if not clustered.any():
+            continue
         units = np.where(clustered, codes, codes.max() + 1 + np.arange(len(rows)))
-        if clustered.any() and len(np.unique(units)) < len(rows):
+        if len(distinct(units)[0]) < len(rows):
             comparable = bool(clustered[in_group].any() and clustered[~in_group].any())
             return Design(rows, in_group, strata, units, factor, comparable, nested)
     return Design(rows, in_group, strata, nested=nested)
@@ -80,5 +82,5 @@ def match(
 def _among_several(codes: np.ndarray, side_of_stratum: np.ndarray) -> np.ndarray:
     """For each row, whether its level anywhere shares a side of a stratum with another level."""
     span = int(codes.max()) + 1
-    sides, found = np.divmod(np.unique(side_of_stratum * span + codes), span)
+    sides, found = np.divmod(distinct(side_of_stratum * span + codes)[0], span)
     return np.isin(codes, found[np.bincount(sides)[sides] > 1])

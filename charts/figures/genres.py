@@ -5,7 +5,7 @@ import pandas as pd
 from recaudit.analysis.matched.comparison import SIGNIFICANT
 from recaudit.analysis.table import Result
 from recaudit.charts.figures.effects import READING_DOTS
-from recaudit.charts.figures.layout import MOST_PANELS, captions, joined, legible, limited, spread
+from recaudit.charts.figures.layout import MOST_PANELS, captions, cut_mark, joined, legible, limited, spread
 from recaudit.charts.forms import Bars, Dots, HeatMap
 
 
@@ -102,11 +102,13 @@ def divergence_grid(result: Result, measure: str) -> HeatMap:
     ]
     drawn = cells[measure].mask(cells[level] == cells["other"], 0)
     chance = rows[f"{measure}_shuffled"].mean()
+    cells = _crossed(result, cells.assign(_text=text, _value=drawn), split)
+    shown = limited(cells, "_split", MOST_PANELS)
     return HeatMap(
         title=f"{name} between the genres given to each {result.by[-1]}",
         reading="0 means the same mix of genres. * marks a pair that shuffling the labels does not explain."
         + ("" if pd.isna(chance) else f" Shuffled labels give {chance:.3f} on average."),
-        data=limited(_crossed(result, cells.assign(_text=text, _value=drawn), split), "_split", MOST_PANELS),
+        data=shown,
         row=level,
         column="other",
         panel="_split" if split else None,
@@ -114,7 +116,7 @@ def divergence_grid(result: Result, measure: str) -> HeatMap:
         value_label=f"{name} (nats)",
         text="_text",
         least_extent=0 if pd.isna(chance) else 10 * chance,
-        **captions(result),
+        **captions(result, *cut_mark(shown, cells)),
     )
 
 
