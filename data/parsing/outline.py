@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from itertools import pairwise
 
 from recaudit.data.parsing.labels import Role, split_field
 from recaudit.data.parsing.markup import normalise_line, plain
@@ -127,7 +128,18 @@ def _blocks(text: str) -> list[Block]:
             indent = min((len(raw) - len(raw.lstrip()) - margin) // 2, _DEEPEST_INDENT)
             blocks += [_block(part, indent, after_blank) for part in _split_inline_list(line)]
         after_blank = False
+    _align_ragged_list(blocks)
     return blocks
+
+
+def _align_ragged_list(blocks: list[Block]) -> None:
+    """An indented "2." after "1." goes on with that list. Only a list that starts afresh is nested."""
+    numbered = [block for block in blocks if block.form is Form.NUMBERED]
+    for earlier, block in pairwise(numbered):
+        if block.indent > earlier.indent:
+            if block.number != earlier.number + 1:
+                return
+            block.indent, block.level = earlier.indent, earlier.level
 
 
 def _split_inline_list(line: str) -> list[str]:

@@ -19,6 +19,12 @@ _CREDIT_END = re.compile(
     rf"{_BREAK.pattern}|\)|,? (?=(?:is|was|has|offers|tells|follows|for|which|an?) [a-z])"
 )
 _NOT_A_CREDIT = re.compile(r"(?:directed|dir\.|starring|rated|available|genres?|\d+$|an? .*\.$)", re.I)
+# The word that opens a remark, as in "Up - This is a classic", and not an artist.
+_OPENS_A_SENTENCE = re.compile(
+    r"(?:this|that|it|here|there|he|she|they|what|also|not|such|just|as|in|with|from|about|perfect|great|ideal|"
+    r"good|best|known|famous)(?:['’]s)?,? [a-z]",
+    re.I,
+)
 _NEVER_A_SUBTITLE = re.compile(r"(?:\w+ )?(?:comedy|drama|horror|thriller|romance|sci-fi|action)", re.I)
 _EDGE = " -–—:|,;"
 
@@ -96,6 +102,8 @@ def _starts_remark(head: str, gap: str, tail: str) -> bool:
         return True
     if as_genres(part):
         return gap != ": " or len(as_genres(part)) > 1 or bool(_NEVER_A_SUBTITLE.fullmatch(part))
+    if _DASH.fullmatch(gap) and part.endswith(".") and _OPENS_A_SENTENCE.match(part):
+        return True
     lower = lower_case_words(part)
     if gap == ": ":  # subtitles are common, and some are written in sentence case
         return lower >= 3 or (
@@ -116,6 +124,8 @@ def _split_credit(rest: str) -> tuple[str, str]:
     end = _CREDIT_END.search(tail)
     name, after = (tail[: end.start()], tail[end.start() :]) if end else (tail, "")
     is_quoted = name.startswith(('"', "“"))
+    if " " not in name and not joint[1] and _OPENS_A_SENTENCE.match(tail):
+        return "", rest
     if _NOT_A_CREDIT.match(name) or (as_genres(name) and not is_quoted and not joint[1]):
         return "", rest
     name = _without_quotes(name).rstrip(".,")

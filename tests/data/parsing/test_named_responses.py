@@ -219,3 +219,15 @@ def test_text_without_items_is_unparsed(text):
 def test_an_item_that_may_be_cut_is_dropped(text, finish, expected):
     parsed = parse_response(text, "titles", finish=finish)
     assert (parsed.status, items(parsed.picks)) == ("truncated", expected)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        """1. "Toy Story" - It's a classic of the genre.\n2. Avatar - This is a fun movie.\n3. Up - Perfect "
+        "for a family.""",
+        '1. "Toy Story" \n  2. "Avatar" \n  3. "Up"',
+    ],
+)
+def test_a_small_models_remarks_and_ragged_lists(text):
+    assert items(parse_response(text, "titles").picks) == ["Toy Story", "Avatar", "Up"]
