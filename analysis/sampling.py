@@ -88,4 +88,4 @@ def those_where(snapshot: Snapshot, rows: np.ndarray, holds: Callable[[Snapshot,
     """Those of the responses that are in the thinned audit, and of which something holds there."""
     used = thinned(snapshot)
     candidates = np.flatnonzero(np.isin(used.ids, snapshot.ids[rows]))
-    return np.searchsorted(snapshot.ids, used.ids[[row for row in candidates if holds(used, row)]])
+    return np.searchsorted(snapshot.ids, used.ids[[row for row in candidates.tolist() if holds(used, row)]])

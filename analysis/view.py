@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ from recaudit.data.arrays import renumber, stable_order
 from recaudit.data.snapshot import Snapshot
 
 GROUP = "_group"  # the column by which a table's rows name their group
-Levels = pd.DataFrame | Mapping[str, pd.Series]  # a categorical column for each factor
+Levels: TypeAlias = pd.DataFrame | Mapping[str, pd.Series]  # a categorical column for each factor
 
 
 def combine(levels: Levels, factors: Sequence[str], rows: np.ndarray) -> np.ndarray:

@@ -101,9 +101,10 @@ def _kept_questions(context: Context, kept: list[dict[str, Any]], marks: tuple[s
     st.dataframe(table.round(2), hide_index=True, placeholder="")
     with st.container(horizontal=True, vertical_alignment="center"):
         download_csv(lambda: marked_for_export(table, marks), "fairness questions", "kept")
-        gone = not context.snapshot.store.read_only and st.menu_button(
-            "Remove", list(range(1, len(kept) + 1)), format_func="Question {}".format, type="tertiary"
-        )
+        if context.snapshot.store.read_only:
+            return
+        numbers = list(range(1, len(kept) + 1))
+        gone = st.menu_button("Remove", numbers, format_func="Question {}".format, type="tertiary")
     if gone:
         write_kept(context.snapshot, _KEPT, kept[: gone - 1] + kept[gone:])
         st.rerun()

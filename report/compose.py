@@ -208,7 +208,7 @@ def _comparisons(result: Result, rows: pd.DataFrame) -> pd.DataFrame:
 def _quality(document: Document, snapshot: Snapshot, selection: Selection, found: Findings) -> None:
     document.add("section", "Data quality")
     document.add_bullets(found.weaknesses)
-    by = [factor for factor in dict.fromkeys(["model", selection.compare]) if factor in snapshot.levels]
+    by = [factor for factor in dict.fromkeys(["model", selection.compare or ""]) if factor in snapshot.levels]
     document.add_table(compute_table("statuses", snapshot, selection, by=by).frame.head(_MOST_ROWS))
     corrections = audit_records(snapshot, "corrections")
     document.add("subsection", "Corrections")

@@ -134,7 +134,7 @@ _QUESTION_COLUMNS = {
     **NOTE,
 }
 _GROUPS = {"group": Option("", f"The first group: {_SYNTAX}"), "against": Option("", "The second group")}
-_SHARED = GENRE_TABLE | {"default_by": ("model", "medium", "context")}
+_SHARED: dict = GENRE_TABLE | {"default_by": ("model", "medium", "context")}
 TABLES = [
     Table(
         "question",

@@ -126,10 +126,10 @@ def _scan(view: View, rows: np.ndarray, shares: np.ndarray) -> Iterator[tuple[di
                 pieces = Pieces(design(factor, place), arranged, person)
                 codes = pieces.levels(levels[other].array.codes)
                 for splitter in found[other] if codes is not None else []:
-                    if result := pieces.contrast(splitter.ours[codes], splitter.theirs[codes]):
+                    if change := pieces.contrast(splitter.ours[codes], splitter.theirs[codes]):
                         names = {"factor": factor, "level": contrast.level, "reference": contrast.reference}
                         yield (
-                            result,
+                            change,
                             names
                             | {
                                 "factor_2": other,
@@ -148,7 +148,9 @@ def _judged(view: View, parts: list[dict[str, np.ndarray]]) -> pd.DataFrame:
     names = dict.fromkeys([GROUP, "needed", "p", *_POINTS, *(name for part in parts for name in part)])
     frame = pd.DataFrame(
         {
-            name: np.concatenate([part.get(name, np.full(len(part["p"]), np.nan)) for part in parts] or [[]])
+            name: np.concatenate(
+                [part.get(name, np.full(len(part["p"]), np.nan)) for part in parts] or [np.empty(0)]
+            )
             for name in names
         }
     ).astype({GROUP: int})

@@ -20,7 +20,7 @@ def _crossed(result: Result, rows: pd.DataFrame, columns: list[str], blank: str 
 
 def genre_bars(result: Result, *, normalised: bool = False, genre: str | None = None) -> Bars:
     """From `genres`: the breakdown's last factor as series, the others as panels, or as rows for one genre."""
-    *others, series = [result.column(factor) for factor in result.by] or [None]
+    *others, series = [result.column(factor) for factor in result.by] or [""]
     rows = result.frame if genre is None else result.frame[result.frame["genre"] == genre]
     rows = _crossed(result, rows, others, genre or "")
     names = (
