@@ -54,9 +54,8 @@ def _findings(snapshot: Snapshot, selection: Selection) -> Findings:
         tested.append(result)
     found.sort(key=lambda finding: -finding.size)
     described = descriptions(snapshot, selection)
-    return Findings(
-        _summary(tested, found), found, described, not_found, weaknesses(snapshot, selection, tested), tested
-    )
+    summary = _summary(tested, found) + " The rest describe rather than test." * bool(found and described)
+    return Findings(summary, found, described, not_found, weaknesses(snapshot, selection, tested), tested)
 
 
 def _against_white(tested: list[Result]) -> list[Result]:
