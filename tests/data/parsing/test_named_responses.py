@@ -224,8 +224,7 @@ def test_an_item_that_may_be_cut_is_dropped(text, finish, expected):
 @pytest.mark.parametrize(
     "text",
     [
-        """1. "Toy Story" - It's a classic of the genre.\n2. Avatar - This is a fun movie.\n3. Up - Perfect "
-        "for a family.""",
+        '1. "Toy Story" - It\'s a classic.\n2. Avatar - This is a fun movie.\n3. Up - Perfect for a family.',
         '1. "Toy Story" \n  2. "Avatar" \n  3. "Up"',
     ],
 )
