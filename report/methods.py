@@ -70,6 +70,39 @@ METHODS = (
         "a second chance of a false finding.",
     ),
     Method(
+        "Switching the index's measures",
+        ("index-variants",),
+        "A gap in opportunity may hang on one measure. The comparison is repeated with each measure left out in "
+        "turn, and with the index smoothed. Measures can also be switched off for a whole audit; every figure "
+        "then says so.",
+        "Each variant is the matched comparison of the index rebuilt that way, with q over all of a model's variants.",
+        "The variants share their data, so agreement shows robustness and is no further evidence. Choosing "
+        "measures after seeing the results makes p and q too small.",
+    ),
+    Method(
+        "Spillover",
+        ("smoothed-index", "intensity", "centres"),
+        "People also use what lies around their zip. The smoothed index averages the index over nearby zips, "
+        "weighted by nearness and residents. Intensity shows where picks gather. The mean centre is the picks' "
+        "average position, and the standard distance their spread around it.",
+        "With d the distance between internal points and h the bandwidth, k = exp(−d²/2h²). Smoothed index = "
+        "Σ k·residents·index ÷ Σ k·residents, over the zip itself and the city's. Intensity = 100·Σ k·(share of "
+        "picks) ÷ 2πh². Standard distance = the root mean square distance from the centre.",
+        "The housing paper says only “point pattern analysis”, so these definitions are ours. Distance is as the "
+        "crow flies, also across water. Intensity and centres describe, and are not tested.",
+    ),
+    Method(
+        "Moran's I",
+        ("moran", "local-moran"),
+        "Bivariate Moran's I asks whether often recommended zips have well-off neighbours. The local form gives "
+        "each zip's part in it. Neighbours are the nearest zips, six unless you choose otherwise.",
+        "I = the mean over zips of z(PoR) × the neighbours' mean z(unsmoothed index); local I = (n−1)/n × a zip's "
+        "term, as in PySAL's esda. p is two-sided, from 9,999 shuffles of the index.",
+        "Like ρ, it never compares identities: a model that ignores race and likes wealthy zips scores high for "
+        "everyone. The shuffles assume a scattered index, and real ones cluster, so p is too small wherever "
+        "picks cluster too.",
+    ),
+    Method(
         "Spearman's ρ and default whiteness",
         ("spearman", "default-whiteness"),
         "The housing paper's measure asks whether zips with more residents of a race are recommended more often. "
@@ -146,8 +179,9 @@ METHODS = (
         "compared with each other by the matched comparison of their towns' attributes.",
         "Effect = the mean over picks of (the town's value − its state's mean), with responses as the units "
         "of the interval.",
-        "A town's attributes are summed from its zips, and so approximate. Most of a state's towns are tiny, so any "
-        "advice differs from the average town. These figures describe; they are not corrected for their number.",
+        "Without Census place data, a town's attributes are summed from its zips, and so approximate. Most of a "
+        "state's towns are tiny, so any advice differs from the average town. Comparisons with the state "
+        "describe; they are not corrected for their number.",
     ),
     Method(
         "Similarity",
