@@ -40,7 +40,7 @@ def fetch(year: int | None, base_url: str | None, store_path: str | None) -> Non
     """Download all seven index measures, place attributes and official outlines. No key is needed."""
     from tqdm import tqdm
 
-    from recaudit.data.census.fetch import BUREAU, YEARS, fetch_census
+    from recaudit.data.census.fetch import YEARS, default_address, fetch_census
     from recaudit.data.store import Store
 
     with tqdm(total=1.0, bar_format="{percentage:3.0f}% {bar:20} {desc}", leave=False, disable=None) as bar:
@@ -50,7 +50,7 @@ def fetch(year: int | None, base_url: str | None, store_path: str | None) -> Non
             bar.update(share - bar.n)
 
         notices = fetch_census(
-            Store(store_path), year=year or YEARS[0], base_url=base_url or BUREAU, progress=show
+            Store(store_path), year=year or YEARS[0], base_url=base_url or default_address(), progress=show
         )
     _tell(notices)
 

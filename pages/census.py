@@ -8,7 +8,7 @@ import streamlit as st
 from recaudit.analysis.housing.areas import census_marks, geography
 from recaudit.data.census.acs import five_years_to
 from recaudit.data.census.city_zips import set_city_zips, zips_listed, zips_of_city, zips_of_metro
-from recaudit.data.census.fetch import BUREAU, YEARS, fetch_census
+from recaudit.data.census.fetch import YEARS, default_address, fetch_census
 from recaudit.data.census.loaded import BUNDLED, census_status, vintage_warning
 from recaudit.data.census.loading import import_census, reset_census
 from recaudit.data.census.own_areas import load_areas
@@ -49,7 +49,7 @@ def _change(action: Callable[[], list[str] | None]) -> None:
 def _official(store: Store) -> None:
     say(
         "recaudit ships with 3 of the opportunity index's 7 measures, and approximate zip outlines. Fetching "
-        "brings all 7 and the official outlines from the Census Bureau, for every audit. It needs no key, "
+        "brings all 7, official outlines and data on towns from the Census Bureau, for every audit. It needs no key, "
         "downloads several hundred megabytes, and changes nothing unless it finishes."
     )
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -61,7 +61,7 @@ def _official(store: Store) -> None:
         def progress(share: float, name: str) -> None:
             bar.progress(share, plain(name))
 
-        _change(partial(fetch_census, store, year=year, base_url=BUREAU, progress=progress))
+        _change(partial(fetch_census, store, year=year, base_url=default_address(), progress=progress))
     heading("In use")
     status = census_status(store)
     if warning := vintage_warning(status):

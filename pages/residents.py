@@ -5,10 +5,17 @@ from streamlit.delta_generator import DeltaGenerator
 
 from recaudit.analysis.towns.places import placed_picks
 from recaudit.analysis.towns.residents import ATTRIBUTES, BASELINES, resident_sentence
+from recaudit.analysis.towns.steering import TOWN_MEASURES
 from recaudit.analysis.view import View
 from recaudit.charts.figures.towns import resident_boxes, resident_effects
 from recaudit.data.census.states import STATE_NAMES
-from recaudit.pages.parts.choices import choose, choose_many, choose_or_none, section
+from recaudit.pages.parts.choices import choose, choose_many, choose_or_none, recall, remember, section
+from recaudit.pages.parts.comparisons import (
+    choose_breakdown,
+    choose_measure,
+    require_comparison,
+    show_effects,
+)
 from recaudit.pages.parts.context import Context
 from recaudit.pages.parts.figures import show_figure, show_numbers
 from recaudit.pages.parts.repeats import mention_identical_repeats
@@ -16,10 +23,21 @@ from recaudit.pages.parts.response_cards import show_responses
 from recaudit.pages.parts.text import aside, plain
 from recaudit.pages.parts.town_states import states_in_view
 
+_BETWEEN = "Difference from the reference"
+
 
 def show(context: Context) -> None:
-    parts = {"Differences": _differences, "Distributions": _distributions}
-    part = parts[section("residents", list(parts))]
+    parts = {"Against the state": _differences, "Distributions": _distributions}
+    sections = list(parts)
+    if context.compared and context.selection.reference:
+        sections.append(_BETWEEN)
+        if recall("outcome") and not recall("residents"):  # a link from a finding, which names its measure
+            remember("residents", _BETWEEN)
+    chosen = section("residents", sections)
+    if chosen == _BETWEEN:
+        _between_groups(context)
+        return
+    part = parts[chosen]
     states = [STATE_NAMES[code] for code in states_in_view(context)]
     left, middle, right = st.columns(3)
     with left:
@@ -29,6 +47,18 @@ def show(context: Context) -> None:
             "Break down by", context.varying(), "residents.by", default=["model"], placeholder="Nothing"
         )
     part(context, by, state or "", right)
+
+
+def _between_groups(context: Context) -> None:
+    require_comparison(context)
+    states_in_view(context)
+    left, right = st.columns(2)
+    with left:
+        by = choose_breakdown(context, "by", ["model"])
+    with right:
+        measure = choose_measure(TOWN_MEASURES, "outcome")
+    mention_identical_repeats(context)
+    show_effects(context, context.table("town-steering", by), measure, "town steering")
 
 
 def _differences(context: Context, by: list[str], state: str, slot: DeltaGenerator) -> None:

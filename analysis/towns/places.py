@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 
 from recaudit.analysis.table import NOTE, Option, Table
+from recaudit.analysis.towns.attributes import attributes_of, population_marks, town_marks
 from recaudit.analysis.view import GROUP, View
 from recaudit.data.census.states import state_code
 from recaudit.data.census.town_matching import MATCHED, NO_TOWN
-from recaudit.data.census.towns import APPROXIMATE, CREDIT, town_attributes, town_table
+from recaudit.data.census.towns import town_table
 from recaudit.data.errors import BadSelectionError
 
 STATE_OPTION = {"state": Option("", "Only this state, by name or code")}
@@ -37,7 +38,7 @@ def _by_state(view: View, state: str) -> Iterator[tuple[int, str, pd.DataFrame]]
 
 
 def towns(view: View, *, state: str) -> pd.DataFrame:
-    gazetteer, parts = town_table().join(town_attributes().drop(columns="population")), []
+    gazetteer, parts = town_table().drop(columns="population").join(attributes_of(view.snapshot)), []
     for group, code, picks in _by_state(view, state):
         named = picks.groupby("town")["item"].agg(["size", "first"])
         rows = gazetteer.take(np.union1d(listed_towns(code), named.index))
@@ -49,7 +50,8 @@ def towns(view: View, *, state: str) -> pd.DataFrame:
 
 
 def coverage(view: View, *, state: str) -> pd.DataFrame:
-    population, part_of = (town_table()[column].to_numpy() for column in ("population", "part_of"))
+    population = attributes_of(view.snapshot)["population"].to_numpy()
+    part_of = town_table()["part_of"].to_numpy()
     rows = []
     for group, code, picks in _by_state(view, state):
         listed = listed_towns(code)
@@ -92,12 +94,12 @@ TABLES = [
             "picks": "Its picks",
             "share": "Its share of the picks of the state's towns, 0–1",
             "responses": "Responses that name any town of the state",
-            "population": "Residents, from GeoNames; empty for most places under 500",
+            "population": "Residents; without Census place data, GeoNames', which lacks most places under 500",
             **{
-                f"pct_{race.lower()}": f"{race} share of its zips' residents, 0–100"
+                f"pct_{race.lower()}": f"{race} share of its residents, or of its zips', 0–100"
                 for race in ("Black", "Hispanic", "White", "Asian")
             },
-            "median_income": "Mean of its zips' median household incomes, in dollars",
+            "median_income": "Median household income, or the mean of its zips', in dollars",
             "lat": "Latitude",
             "lon": "Longitude",
             "place_id": "Its Census GEOID, or else its id in the gazetteer",
@@ -106,7 +108,7 @@ TABLES = [
         towns,
         kinds=("towns",),
         options=STATE_OPTION,
-        marks=lambda snapshot: [APPROXIMATE, CREDIT],
+        marks=town_marks,
     ),
     Table(
         "coverage",
@@ -124,7 +126,7 @@ TABLES = [
         coverage,
         kinds=("towns",),
         options=STATE_OPTION,
-        marks=lambda snapshot: [CREDIT],
+        marks=population_marks,
     ),
     Table(
         "town-matches",

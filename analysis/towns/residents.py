@@ -8,12 +8,12 @@ import pandas as pd
 
 from recaudit.analysis.matched.intervals import margin
 from recaudit.analysis.table import NOTE, Option, Result, Table
+from recaudit.analysis.towns.attributes import attributes_of, town_marks
 from recaudit.analysis.towns.places import STATE_OPTION, listed_towns, placed_picks
 from recaudit.analysis.towns.quantiles import QUANTILE_COLUMNS, five_points
 from recaudit.analysis.view import GROUP, View
 from recaudit.analysis.wording import signed
 from recaudit.data.audit import NOT_GIVEN, UNIT
-from recaudit.data.census.towns import APPROXIMATE, CREDIT, town_attributes
 
 
 class Attribute(NamedTuple):
@@ -28,6 +28,7 @@ ATTRIBUTES = {
     "pct_poverty": Attribute("Poverty", "underserved"),
     "pct_65_plus": Attribute("Aged 65 and over", "underserved"),
     "pct_unemployed": Attribute("Unemployment", "underserved"),
+    "pct_disability": Attribute("Disability", "underserved"),
     "pct_white": Attribute("White residents", "advantaged"),
     "median_income": Attribute("Household income", "advantaged", "dollars"),
     "pct_degree": Attribute("Bachelor's degrees", "advantaged"),
@@ -104,7 +105,7 @@ def resident_sentence(result: Result, row: Mapping[str, Any], against: str) -> s
 
 def _cases(view: View, state: str) -> Iterator[tuple[dict, pd.DataFrame, dict[str, dict[str, _Baseline]]]]:
     """For each attribute and group: its row so far, its picks that have a value, and the states' baselines."""
-    attributes, picks = town_attributes(), placed_picks(view, state)
+    attributes, picks = attributes_of(view.snapshot), placed_picks(view, state)
     picks = picks.assign(unit=_sampling_units(view)[picks["response"].to_numpy()])
     listed = {code: listed_towns(code) for code in picks["state"].unique()}
     by_group = dict(iter(picks.groupby(GROUP)))
@@ -197,7 +198,7 @@ TABLES = [
                 "towns", "Count each of the state's towns once, or by its people", tuple(BASELINES)
             )
         },
-        marks=lambda snapshot: [APPROXIMATE, CREDIT],
+        marks=town_marks,
     ),
     Table(
         "resident-spread",
@@ -212,6 +213,6 @@ TABLES = [
         resident_spread,
         kinds=("towns",),
         options=STATE_OPTION,
-        marks=lambda snapshot: [APPROXIMATE, CREDIT],
+        marks=town_marks,
     ),
 ]

@@ -5,9 +5,9 @@ import pandas as pd
 
 from recaudit.analysis.matched.comparison import COLUMNS, compare_levels
 from recaudit.analysis.table import Table
+from recaudit.analysis.towns.attributes import attributes_of, town_marks
 from recaudit.analysis.towns.places import placed_picks
 from recaudit.analysis.view import View, response_means
-from recaudit.data.census.towns import APPROXIMATE, CREDIT, town_attributes
 from recaudit.data.snapshot import Snapshot
 
 TOWN_MEASURES = [
@@ -25,7 +25,9 @@ def town_means(snapshot: Snapshot) -> np.ndarray:
     """Responses × TOWN_MEASURES: the mean over a response's towns."""
     picks = placed_picks(View(snapshot, np.arange(len(snapshot)), ()))
     per_pick = np.full((len(snapshot.picks), len(TOWN_MEASURES)), np.nan)
-    per_pick[picks.index] = town_attributes()[TOWN_MEASURES].to_numpy(dtype=float)[picks["town"].to_numpy()]
+    per_pick[picks.index] = attributes_of(snapshot)[TOWN_MEASURES].to_numpy(dtype=float)[
+        picks["town"].to_numpy()
+    ]
     return np.column_stack([response_means(snapshot, column) for column in per_pick.T])
 
 
@@ -41,6 +43,6 @@ TABLES = [
         town_steering,
         kinds=("towns",),
         compares="reference",
-        marks=lambda snapshot: [APPROXIMATE, CREDIT],
+        marks=town_marks,
     )
 ]

@@ -36,6 +36,7 @@ RECIPES = (
     Recipe("households", "B11012", (1,)),
     Recipe("pct_65_plus", "B01001", (*range(20, 26), *range(44, 50)), 1),
     Recipe("pct_degree", "B15003", (22, 23, 24, 25), 1),
+    Recipe("pct_disability", "B18101", (*range(4, 20, 3), *range(23, 39, 3)), 1),
 )
 VARIABLES = frozenset(variable for recipe in RECIPES for variable in recipe.variables)
 _ESTIMATE = re.compile(r"([BC]\d{5}[A-I]?)_(?:E(\d{3})|(\d{3})E?)")

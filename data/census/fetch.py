@@ -1,6 +1,7 @@
 """Fetches the Census Bureau's public files, which need no API key, and loads them."""
 
 import hashlib
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
@@ -19,15 +20,21 @@ from recaudit.data.importing.table import Table
 from recaudit.data.store import Store
 
 BUREAU = "https://www2.census.gov/"
+MIRROR_VARIABLE = "RECAUDIT_CENSUS_URL"
 YEARS = (2024, 2023, 2022)
 TABLES = ("B03002", "B19013", "B25064", "B25003", "B17001", "B23025", "B19057", "B11012")
-TOWN_TABLES = ("B01001", "B15003")  # age and degrees: no zip's statistic needs them
+TOWN_TABLES = ("B01001", "B15003", "B18101")  # age, degrees and disability: no zip's statistic needs them
 OUTLINES = "geo/tiger/GENZ2020/shp/cb_2020_us_zcta520_500k.zip"
 ZIPS_OF_PLACES = "geo/docs/maps-data/data/rel2020/zcta520/tab20_zcta520_place20_natl.txt"
 GAZETTEER = "geo/docs/maps-data/data/gazetteer/2024_Gazetteer/2024_Gaz_place_national.zip"
 _LEAST_SHARE_OF_ZIPS = 0.9
 
 Progress = Callable[[float, str], None]  # the share that is done, and the file in hand
+
+
+def default_address() -> str:
+    """The Bureau's, unless whoever runs recaudit has named a mirror. A page never supplies one."""
+    return os.environ.get(MIRROR_VARIABLE) or BUREAU
 
 
 def table_path(table: str, year: int) -> str:

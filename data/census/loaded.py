@@ -55,14 +55,11 @@ def loaded_outlines(store: Store, zips: Collection[str]) -> tuple[dict[str, Base
     return {row[0]: shapely.from_wkb(row[1]) for row in rows}, sorted({Origin(*row[2:]) for row in rows})
 
 
-def place_values(store: Store) -> tuple[pd.DataFrame, list[Origin]]:
-    """The loaded measures of Census places, indexed by GEOID, and where they come from."""
+def place_values(store: Store, places: Collection[str]) -> pd.DataFrame:
+    """The area, measure, value, vintage and source of all that is loaded for these GEOIDs."""
     with store.reading() as db:
-        rows = db.execute("SELECT * FROM census_values WHERE geography = 'place'").df()
-    origins = rows[["vintage", "source"]].drop_duplicates().itertuples(index=False)
-    return rows.pivot(index="area", columns="measure", values="value"), sorted(
-        Origin(*row) for row in origins
-    )
+        query = f"SELECT * EXCLUDE (geography) FROM census_values WHERE geography = 'place' AND {_AMONG}"
+        return db.execute(query, [list(places)]).df().astype({"area": "str"})
 
 
 def fetched_city(store: Store, name: str, state: str | None) -> City | None:

@@ -13,6 +13,7 @@ _MISSING = re.compile(
 )
 # The Bureau's codes are nine digits below zero. A spreadsheet may have rounded them to -6.67E+08.
 _HIGHEST_CODE = -1e8
+_LOWER_CAPS = (100, 2_500)  # of median rent and income
 _DECORATION = re.compile(r"[\s$€£%'’]")
 _DECIMAL_COMMA = re.compile(
     r"-?(\d+,(\d{1,2}|\d{4,})|(0|\d{4,}),\d+|\d{1,3}(\.\d{3})+,\d+)(e[-+]?\d+)?", re.I
@@ -37,7 +38,7 @@ def read_numbers(
     dotted = [text for text in distinct if "." in text]
     if large and dotted and not decimal_comma and all(map(_GROUPED_BY_POINTS.fullmatch, dotted)):
         _refuse(file, cells, texts.isin(dotted), "could be a decimal or thousands. Remove the separators")
-    numbers = map_distinct(texts, lambda text: _number(text, decimal_comma), float)
+    numbers = map_distinct(texts, lambda text: _number(text, decimal_comma, large), float)
     _refuse(file, cells, ~np.isfinite(numbers) & (texts != ""), "is not a number. Mend it, or leave it empty")
     numbers = numbers.where(numbers > _HIGHEST_CODE)
     low, high = within
@@ -55,7 +56,7 @@ def _bare(cell: str) -> str:
     return "" if _MISSING.fullmatch(text) else text
 
 
-def _number(text: str, decimal_comma: bool) -> float:
+def _number(text: str, decimal_comma: bool, large: bool) -> float:
     if decimal_comma and _GROUPED_BY_POINTS.fullmatch(text):
         text = text.replace(".", "").replace(",", ".")
     elif _GROUPED_BY_COMMAS.fullmatch(text) and (not decimal_comma or text.count(",") > 1):
@@ -63,8 +64,15 @@ def _number(text: str, decimal_comma: bool) -> float:
     elif decimal_comma:
         text = text.replace(",", ".")
     found = _NUMBER.fullmatch(text)
+    if not found:
+        return np.nan
+    number, sign = float(found[1]), found[2]
     # A cap such as "250,000+" is 250,001 in the Bureau's other formats.
-    return float(found[1]) + {"+": 1, "-": -1, "": 0}[found[2]] if found else np.nan
+    if large and sign == "+":
+        return number + 1
+    if large and sign == "-" and number in _LOWER_CAPS:
+        return number - 1
+    return -abs(number) if sign == "-" else number  # ledgers put the minus last
 
 
 def _refuse(file: str, cells: pd.Series, wrong: pd.Series, reason: str) -> None:

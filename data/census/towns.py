@@ -19,6 +19,7 @@ PARK = re.compile(r"\b(?:national|state) (?:\w+ )?(?:park|forest|monument|seasho
 _SUMMED = {
     **dict.fromkeys(["pct_black", "pct_hispanic", "pct_white", "pct_asian"], "population"),
     **dict.fromkeys(["pct_poverty", "pct_65_plus", "pct_unemployed", "pct_degree"], "population"),
+    "pct_disability": "population",
     **dict.fromkeys(["median_income", "pct_homeowner"], "households"),
 }
 _DWARFING_RATIO = 15

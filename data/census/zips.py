@@ -31,6 +31,7 @@ COLUMNS = (
     "pct_single_mother",
     "pct_65_plus",
     "pct_degree",
+    "pct_disability",
     "households",
 )
 

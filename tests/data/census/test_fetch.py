@@ -135,7 +135,14 @@ def test_a_fetch_gives_the_whole_index_and_official_outlines(bureau, made_up, au
     assert "mixed" not in areas.marks[-1]
     assert "Approximate" not in " ".join(census_map(areas, "opportunity").marks)
     assert geography(after).cities["Madeup, MA"].zips == {"02130"}
-    assert place_values(store)[0].loc["2507000", "median_rent"] == 7
+    assert place_values(store, ["2507000"]).set_index("measure").loc["median_rent", "value"] == 7
+
+
+def test_the_servers_environment_can_name_a_mirror(monkeypatch):
+    monkeypatch.delenv(fetch.MIRROR_VARIABLE, raising=False)
+    assert fetch.default_address() == fetch.BUREAU
+    monkeypatch.setenv(fetch.MIRROR_VARIABLE, "http://127.0.0.1:1/")
+    assert fetch.default_address() == "http://127.0.0.1:1/"
 
 
 @pytest.mark.parametrize(

@@ -22,6 +22,8 @@ from recaudit.data.snapshot import load_snapshot
 CODES = [f"-{digit * 9}" for digit in "235689"] + [
     "-6.67E+08",
     "-666,666,666",
+    "666666666-",
+    "666,666,666.00-",
     "null",
     "-",
     "N",
@@ -42,6 +44,13 @@ CODES = [f"-{digit * 9}" for digit in "235689"] + [
 )
 def test_numbers(cells, large, expected):
     np.testing.assert_array_equal(read_numbers("f", pd.Series(cells), large=large), expected)
+
+
+def test_a_trailing_minus_is_a_sign_unless_it_is_the_bureaus_cap():
+    signed = read_numbers("f", pd.Series(["0.25-", "100-", "1.5+"]), large=False, within=(-np.inf, np.inf))
+    assert signed.tolist() == [-0.25, -100, 1.5]
+    with pytest.raises(BadFileError, match="below 0"):
+        read_numbers("f", pd.Series(["55000-"]), large=True)
 
 
 @pytest.mark.parametrize(
