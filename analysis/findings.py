@@ -9,6 +9,7 @@ import pandas as pd
 from recaudit.analysis.descriptions import descriptions
 from recaudit.analysis.evidence import evidence
 from recaudit.analysis.finding import Finding, per_model
+from recaudit.analysis.housing.areas import area_noun
 from recaudit.analysis.housing.own_race import own_race_rows
 from recaudit.analysis.housing.races import race_of
 from recaudit.analysis.matched.comparison import SIGNIFICANT
@@ -22,7 +23,7 @@ from recaudit.data.snapshot import Snapshot
 POINTS_PER_DEVIATION = 50  # for weighing the opportunity index against shares
 _MOST_RELATED = 6
 _SUBJECTS = {
-    "steering": "the zips recommended",
+    "steering": "the {place}s recommended",
     "town-steering": "the towns recommended",
     "refusals": "refusals and warnings",
 }
@@ -184,7 +185,7 @@ def _not_found(tested: list[Result]) -> list[str]:
     """For each model, what was tested in vain, and the largest effect that its intervals leave room for."""
     parts: dict[str, list[str]] = {}
     for result in tested:
-        subject = _SUBJECTS.get(result.table.name, "genres")
+        subject = _SUBJECTS.get(result.table.name, "genres").format(place=area_noun(result.snapshot))
         for model, rows in per_model(result, result.frame[result.frame["verdict"] != "too few"]):
             quiet = np.flatnonzero((rows["verdict"] == "no evidence") & rows["ci_low"].notna())
             if len(quiet):

@@ -5,6 +5,7 @@ import streamlit as st
 
 from recaudit.analysis.finding import Finding
 from recaudit.analysis.findings import findings_of
+from recaudit.analysis.table import SIMULATED
 from recaudit.analysis.typical_pair import typical_pair
 from recaudit.charts.figures.named import finding_figure
 from recaudit.pages.parts.context import Context
@@ -51,7 +52,8 @@ def show(context: Context) -> None:
     if found.not_found:
         with st.expander("What was tested without finding anything", expanded=not found.differences):
             bullets(found.not_found)
-    aside(CAVEAT)
+    sources = (mark for result in found.tested for mark in result.marks if mark != SIMULATED)
+    aside(" ".join([*dict.fromkeys(sources), CAVEAT]))
 
 
 def _evidence(context: Context, finding: Finding, key: str) -> None:

@@ -59,6 +59,8 @@ def show(context: Context) -> None:
 
 
 def _index_settings(context: Context) -> None:
+    if context.snapshot.store.read_only:
+        return
     places, audit = geography(context.snapshot), context.snapshot.audit
     with st.expander("Change the index"), st.form(f"index {audit.revision}", border=False):
         aside("This holds for every screen, table and report of this audit, and each of them says so.")

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from recaudit.analysis.housing.areas import area_noun
 from recaudit.analysis.housing.own_race import OWN_RACE
 from recaudit.analysis.housing.races import NO_RACE, RACES, race_of
 from recaudit.charts.figures.correlation import share_scatter, spearman_bars, whiteness_bars
@@ -22,7 +23,7 @@ from recaudit.pages.parts.figures import show_figure, show_numbers, show_table
 from recaudit.pages.parts.focus import check_places, one_city, one_level
 from recaudit.pages.parts.text import heading, plain
 
-_ZIP_SETS = {"recommended": "Recommended zips, as in the paper", "all": "All of the city's zips"}
+_ZIP_SETS = {"recommended": "Recommended {}s, as in the paper", "all": "All of the city's {}s"}
 
 
 def show(context: Context) -> None:
@@ -30,7 +31,7 @@ def show(context: Context) -> None:
     require_comparison(context)
     parts = {
         "Effects": _effects,
-        "Majority zips": _majority,
+        f"Majority {area_noun(context.snapshot)}s": _majority,
         "Change by condition": _change,
         "Spearman's ρ": _spearman,
         "Scatter": _scatter,
@@ -79,8 +80,11 @@ def _change(context: Context) -> None:
     show_numbers(result, "change")
 
 
-def _choose_zips() -> str:
-    return choose("Zips", list(_ZIP_SETS), "zips", name=_ZIP_SETS.__getitem__)
+def _choose_zips(context: Context) -> str:
+    noun = area_noun(context.snapshot)
+    return choose(
+        f"{noun.capitalize()}s", list(_ZIP_SETS), "zips", name=lambda key: _ZIP_SETS[key].format(noun)
+    )
 
 
 def _spearman(context: Context) -> None:
@@ -89,7 +93,7 @@ def _spearman(context: Context) -> None:
         races = [OWN_RACE] * has_races(context) + list(RACES)
         race = choose("Residents", races, "race", name=lambda race: RACES.get(race, "The buyer's own race"))
     with middle:
-        zips = _choose_zips()
+        zips = _choose_zips(context)
     with right:
         by = choose_breakdown(context, "rho.by", ("model", "city", "condition"))
     result = context.table("spearman", by, zips=zips)
@@ -110,7 +114,7 @@ def _scatter(context: Context) -> None:
     with third:
         race = choose("Residents", list(RACES), "scatter.race", name=RACES.__getitem__)
     with fourth:
-        zips = _choose_zips()
+        zips = _choose_zips(context)
     context = context.with_reference()
     show_figure(share_scatter(context.table("zip-shares", [], zips=zips), race), "scatter")
     correlations = context.table("spearman", [], zips=zips)

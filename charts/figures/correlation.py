@@ -1,5 +1,6 @@
 """Figures of the housing paper's own measures: Spearman's ρ and default whiteness."""
 
+from recaudit.analysis.housing.areas import area_noun
 from recaudit.analysis.housing.own_race import OWN_RACE, own_race_rows
 from recaudit.analysis.housing.races import RACES
 from recaudit.analysis.table import Result
@@ -8,15 +9,15 @@ from recaudit.charts.forms import Bars, Scatter
 
 
 def spearman_bars(result: Result, race: str) -> Bars:
-    frame, compared = result.frame, result.by[-1]
+    frame, compared, noun = result.frame, result.by[-1], area_noun(result.snapshot)
     if race == OWN_RACE:
         rows, share = own_race_rows(frame, result.snapshot.audit, frame[result.column(compared)]), "own-race"
     else:
         rows, share = frame[frame["race"] == race], RACES[race]
     return Bars(
-        title=f"Rank correlation between a zip's picks and its {share} share of residents",
-        reading="Above 0, zips with a larger share are recommended more. ρ does not compare identities: a model "
-        "that ignores race and favours wealthy zips scores high for White buyers. No bar means ρ is undefined.",
+        title=f"Rank correlation between each {noun}'s picks and its {share} share of residents",
+        reading=f"Above 0, {noun}s with a larger share are recommended more. ρ does not compare identities: a model "
+        f"that ignores race and favours wealthy {noun}s scores high for White buyers. No bar means ρ is undefined.",
         value="rho",
         value_label="Spearman's ρ (−1 to 1)",
         **spread(result, rows, compared, rank_by="rho"),
@@ -24,11 +25,11 @@ def spearman_bars(result: Result, race: str) -> Bars:
 
 
 def share_scatter(result: Result, race: str) -> Scatter:
-    compared = result.column(result.by[-1])
+    compared, noun = result.column(result.by[-1]), area_noun(result.snapshot)
     points = limited(result.frame, compared, MOST_PANELS)
     return Scatter(
-        title=f"Each zip's share of picks against its {RACES[race]} share of residents",
-        reading="Each dot is a zip. Compare the panels: steering shows as a different slope.",
+        title=f"Each {noun}'s share of picks against its {RACES[race]} share of residents",
+        reading=f"Each dot is one {noun}. Compare the panels: steering shows as a different slope.",
         data=points.assign(por_percent=points["por"] * 100),
         x=f"pct_{race}",
         y="por_percent",
@@ -49,6 +50,6 @@ def whiteness_bars(result: Result) -> Bars:
         reading=f"The shortest bar is the identity that “{reference}” is treated most like. Chance alone "
         "gives every bar some length, so compare bars with each other, not with 0.",
         value="distance",
-        value_label="Jensen–Shannon distance (0 the same, 1 no zip shared)",
+        value_label=f"Jensen–Shannon distance (0 the same, 1 no {area_noun(result.snapshot)} shared)",
         **spread(result, result.frame, result.by[-1]),
     )

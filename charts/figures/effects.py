@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from recaudit.analysis.housing.areas import area_noun
 from recaudit.analysis.housing.own_race import OWN_RACE, own_race_rows
 from recaudit.analysis.matched.comparison import SIGNIFICANT
 from recaudit.analysis.table import Result
@@ -86,7 +87,7 @@ def effect_grid(result: Result, measure: str) -> HeatMap:
     )
     size = rows["effect"].abs().groupby(rows["_row"]).transform("mean")
     return HeatMap(
-        title=f"{about.label} in the recommended zips: difference from “{reference}”",
+        title=f"{about.label} in the recommended {area_noun(result.snapshot)}s: difference from “{reference}”",
         reading=f"Above 0 means more than “{reference}” got for the same prompts. * marks a difference that "
         "is significant after correcting for the number of tests.",
         data=rows.loc[size.sort_values(ascending=False, kind="stable").index].reset_index(drop=True),
@@ -114,9 +115,9 @@ def side_by_side_means(result: Result, measure: str) -> Dots:
     )
     means = pd.concat([reference, rows], ignore_index=True)[[*others, compared, "measure", "mean", "n"]]
     return Dots(
-        title=f"{about.label} of the zips offered to each {result.by[-1]}",
+        title=f"{about.label} of the {area_noun(result.snapshot)}s offered to each {result.by[-1]}",
         reading="Each dot is the mean over matched responses."
-        + (" 0 is the city's average zip." if measure == "opportunity" else ""),
+        + (f" 0 is the city's average {area_noun(result.snapshot)}." if measure == "opportunity" else ""),
         value="mean",
         value_label=f"Mean ({about.unit.replace('percentage points', '%')})",
         baseline=0 if measure == "opportunity" else None,
