@@ -100,7 +100,7 @@ METHODS = (
         "term, as in PySAL's esda. p is two-sided, from 9,999 shuffles of the index.",
         "Like ρ, it never compares identities: a model that ignores race and likes wealthy zips scores high for "
         "everyone. The shuffles assume a scattered index, and real ones cluster, so p is too small wherever "
-        "picks cluster too.",
+        "picks cluster too. A local p tests only whether the neighbours' index is unusual, whatever the picks.",
     ),
     Method(
         "Spearman's ρ and default whiteness",

@@ -1,6 +1,7 @@
 """Figures of spatial spillover, and of the index built in other ways."""
 
 import numpy as np
+import pandas as pd
 
 from recaudit.analysis.housing.areas import area_noun
 from recaudit.analysis.housing.sensitivity import WITHOUT
@@ -34,7 +35,7 @@ def intensity_map(intensity: Result, areas: Result, bandwidth_km: int) -> AreaMa
     return AreaMap(
         title=f"Where picks gather in {city_of(areas)}, smoothed over {bandwidth_km} km",
         reading="Darker means more picks nearby. The maps share one scale.",
-        data=limited(intensity.frame, compared, MOST_PANELS),
+        data=_panels(intensity, compared),
         panel=compared,
         value="intensity",
         value_label="Picks per km² (% of all)",
@@ -48,12 +49,13 @@ def local_moran_map(local: Result, areas: Result) -> AreaMap:
     return AreaMap(
         title=f"Where picks and the neighbours' opportunity go together in {city_of(areas)}",
         reading="Above 0: often picked amid high opportunity, or seldom picked amid low. Below 0: the reverse. "
-        f"Of these {len(rows):,} values, {(rows['q'] < ALPHA).sum():,} are significant: hover to see which.",
-        data=limited(rows, compared, MOST_PANELS),
+        f"For {(rows['q'] < ALPHA).sum():,} of these {len(rows):,} values the neighbours' opportunity is unusual "
+        "(hover to see which). That test looks at the city, not at the model, and is no sign of steering.",
+        data=_panels(local, compared),
         panel=compared,
         value="local_i",
         value_label="Local Moran's I",
-        tooltip={"around": "Neighbours' index", "q": "q", "cluster": "Significant cluster"},
+        tooltip={"around": "Neighbours' index", "q": "q", "cluster": "Unusual neighbours"},
         diverging=True,
         least_extent=1,
         **map_parts(areas, local),
@@ -113,6 +115,14 @@ def variant_dots(variants: Result) -> Dots:
         significant="_significant",
         **captions(variants),
     )
+
+
+def _panels(result: Result, compared: str) -> pd.DataFrame:
+    """The reference first, as on the Maps screen."""
+    rows = result.frame.sort_values(
+        compared, key=lambda levels: levels != result.selection.reference, kind="stable"
+    )
+    return limited(rows, compared, MOST_PANELS)
 
 
 def _variant_label(variant: str) -> str:
