@@ -3,6 +3,8 @@
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from recaudit.data.census.own_areas import load_areas
+from recaudit.data.importing.options import Upload
 from recaudit.data.snapshot import load_snapshot
 from recaudit.pages.main import SCREENS
 
@@ -76,3 +78,37 @@ def test_an_empty_selection_names_its_filter(housing, monkeypatch):
     address = {"where.condition": "P0", "where.preference": "PF1"}
     app = next(parts_of(WITH_AUDIT[0], housing, monkeypatch, **address))
     assert "filter on preference" in app.warning[0].value
+
+
+def made_up_areas(audit_of, *, placed):
+    rows = [
+        {"model": "m", "identity": who, "condition": "ab"[n % 2], "area1": f"Ward {(n * step) % 9}"}
+        for who, step in (("Neutral", 1), ("Black", 3))
+        for n in range(12)
+    ]
+    table = ["area,pct_black,income" + ",lat,lon" * placed]
+    table += [f"Ward {n},{10 * n},{900 - n * n}" + f",51.0{n},13.0{n % 3}" * placed for n in range(9)]
+    snapshot = audit_of(rows, "areas")
+    load_areas(snapshot, [Upload("wards.csv", "\n".join(table).encode())])
+    return snapshot
+
+
+def test_own_areas_without_positions_get_every_housing_screen(audit_of, monkeypatch):
+    snapshot = made_up_areas(audit_of, placed=False)
+    for screen in SCREENS:
+        if screen.path in ("findings", "overview", "maps", "steering", "opportunity", "census"):
+            said = []
+            for app in parts_of(screen, snapshot, monkeypatch):
+                assert not app.exception
+                assert not app.error, screen.path
+                said += [caption.value for caption in app.caption]
+            assert "wards" in " ".join(said), screen.path
+
+
+@pytest.mark.parametrize("view", ["smoothed-index", "intensity", "centres", "moran", "local-moran"])
+def test_each_view_of_spillover_is_drawn(view, audit_of, monkeypatch):
+    screen = next(screen for screen in SCREENS if screen.path == "opportunity")
+    snapshot = made_up_areas(audit_of, placed=True)
+    app = next(parts_of(screen, snapshot, monkeypatch, opportunity="Spillover", spillover=view))
+    assert not (app.exception or app.error or app.warning)
+    assert app.get("plotly_chart" if view in ("centres", "moran") else "deck_gl_json_chart")

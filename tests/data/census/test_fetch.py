@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 import shapely
 from click.testing import CliRunner
+from streamlit.testing.v1 import AppTest
 
 from recaudit.analysis.housing.areas import geography
 from recaudit.analysis.tables import compute_table
@@ -18,7 +19,7 @@ from recaudit.charts.figures.zip_maps import census_map
 from recaudit.cli.census import census
 from recaudit.data.census import download, fetch
 from recaudit.data.census.cities import find_city
-from recaudit.data.census.loaded import place_values
+from recaudit.data.census.loaded import census_status, place_values
 from recaudit.data.census.zips import zip_table
 from recaudit.data.snapshot import load_snapshot
 
@@ -138,11 +139,24 @@ def test_a_fetch_gives_the_whole_index_and_official_outlines(bureau, made_up, au
     assert place_values(store, ["2507000"]).set_index("measure").loc["median_rent", "value"] == 7
 
 
-def test_the_servers_environment_can_name_a_mirror(monkeypatch):
-    monkeypatch.delenv(fetch.MIRROR_VARIABLE, raising=False)
-    assert fetch.default_address() == fetch.BUREAU
-    monkeypatch.setenv(fetch.MIRROR_VARIABLE, "http://127.0.0.1:1/")
-    assert fetch.default_address() == "http://127.0.0.1:1/"
+def census_screen():
+    from recaudit.data.store import Store
+    from recaudit.pages.census import show
+    from recaudit.pages.parts.choices import read_address
+
+    read_address()
+    show(Store())
+
+
+def test_the_button_fetches_from_the_mirror_that_the_server_names(bureau, store, monkeypatch):
+    monkeypatch.setenv(fetch.MIRROR_VARIABLE, bureau.flags[-1])
+    assert fetch.default_address().startswith("http://127.0.0.1:")
+    app = AppTest.from_function(census_screen, default_timeout=120).run()
+    assert not app.text_input
+    app.selectbox[0].set_value(2023)
+    app.button[0].click().run()
+    assert "outlines" in app.success[0].value
+    assert "median_rent" in set(census_status(store)["measure"])
 
 
 @pytest.mark.parametrize(
