@@ -108,6 +108,12 @@ def is_filled(column: pd.Series) -> np.ndarray:
     return measured(column, lambda texts: (texts != "") & ~texts.str.isspace())
 
 
+def kept_rows(frame: pd.DataFrame, kept: np.ndarray) -> pd.DataFrame:
+    """`frame[kept]`, for which pandas would first copy each plain column whole."""
+    columns = {name: column.array[kept] for name, column in frame.items()}
+    return pd.DataFrame(columns, index=frame.index[kept], copy=False)
+
+
 def slices(length: int) -> list[slice]:
     """At least one range of rows, for work whose intermediate results would be too large all at once."""
     return [slice(start, start + _SLICE_ROWS) for start in range(0, max(length, 1), _SLICE_ROWS)]

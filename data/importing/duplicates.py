@@ -14,7 +14,7 @@ from recaudit.data.audit import NOT_GIVEN, PROMPT, UNIT, fold
 from recaudit.data.batch import Batch
 from recaudit.data.census.city_names import city_key
 from recaudit.data.importing.cells import counted, level_keys, map_distinct, quoted
-from recaudit.data.importing.columns import first_rows, measured, slices
+from recaudit.data.importing.columns import first_rows, kept_rows, measured, slices
 from recaudit.data.importing.headers import FILE_ENDING, FILE_NAME, INDEX, named_role, says
 from recaudit.data.items import item_key
 from recaudit.data.store import Connection
@@ -177,7 +177,7 @@ def _overlaps(incoming: Known, known: list[Known]) -> list[str]:
 def _only(batch: Batch, kept: np.ndarray) -> Batch:
     if kept.all():
         return batch
-    picks = batch.picks[kept[batch.picks["response"].to_numpy()]]
+    picks = kept_rows(batch.picks, kept[batch.picks["response"].to_numpy()])
     return replace(
         batch,
         levels=batch.levels[kept].reset_index(drop=True),

@@ -10,7 +10,7 @@ import pandas as pd
 
 from recaudit.data.audit import fold
 from recaudit.data.importing.cells import clean_text, level_text, map_distinct
-from recaudit.data.importing.columns import coded, constant, recoded, stacked, stripped
+from recaudit.data.importing.columns import coded, constant, kept_rows, recoded, stacked, stripped
 from recaudit.data.items import resolve_item
 from recaudit.data.parsing.parsed import Parsed, Pick
 from recaudit.data.parsing.response import parse_list, parse_response
@@ -83,7 +83,7 @@ def column_picks(
         copy=False,
     ).astype({"rank": _TYPES["rank"]})
     held = holds_item(written)
-    return picks if held.all() else picks[held].reset_index(drop=True)
+    return picks if held.all() else kept_rows(picks, held).reset_index(drop=True)
 
 
 def stacked_picks(parts: list[pd.DataFrame]) -> pd.DataFrame:

@@ -30,6 +30,7 @@ from recaudit.data.importing.columns import (
     first_rows,
     from_arrow,
     group_numbers,
+    kept_rows,
     measured,
     recoded,
     slices,
@@ -65,7 +66,7 @@ def build_batch(
         layout = _stack_conditions(table, layout, options.condition_factor)
     response, picks = _cell_picks(table, layout, options)
     # What holds for a whole response is read from its first row.
-    first = table.cells[first_rows(response)]
+    first = kept_rows(table.cells, first_rows(response))
     lines, first = first.index.to_numpy(np.int64), first.reset_index(drop=True)
 
     def column(role: str) -> pd.Series:

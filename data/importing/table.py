@@ -7,6 +7,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from recaudit.data.importing.columns import kept_rows
+
 
 class BadRow(NamedTuple):
     file: str
@@ -42,4 +44,4 @@ class Table:
         if mask.any():
             lines = self.cells.index
             self.bad_rows += [BadRow(self.name, int(lines[i]), reason(int(i))) for i in np.flatnonzero(mask)]
-            self.cells = self.cells[~mask]
+            self.cells = kept_rows(self.cells, ~mask)
