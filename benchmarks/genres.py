@@ -1,18 +1,19 @@
 """The scan and one fairness question, on an audit of the genre paper's size."""
 
-import tempfile
-import time
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from recaudit.analysis.selection import Selection
 from recaudit.analysis.tables import compute_table
+from recaudit.benchmarks.figures import Figure, seconds_of
 from recaudit.data.batch import append_batch
 from recaudit.data.examples import titles
 from recaudit.data.snapshot import load_snapshot
 from recaudit.data.store import Store, save_audit
 
 
-def main() -> None:
+def figures(folder: Path) -> Iterator[Figure]:
     levels = titles.design(
         ages=("20", "30", "40", "50", "60"),
         occupations=(
@@ -33,27 +34,20 @@ def main() -> None:
             "West Africa",
         ),
     )
-    with tempfile.TemporaryDirectory() as folder:
-        store, audit = Store(Path(folder) / "benchmark.duckdb"), titles.describe()
-        with store.writing() as db:
-            audit_id = save_audit(db, None, audit)
-            append_batch(db, audit_id, audit, titles.simulate(levels=levels, picks=25))
-            save_audit(db, audit_id, audit)
-        snapshot = load_snapshot(store, audit.name)
-        print(f"{len(snapshot):,} responses, {len(snapshot.picks):,} picks")
-        question = {
-            "genre": "Romance",
-            "group": "occupation=writer; wealth=affluent",
-            "against": "occupation=athlete; wealth=impoverished",
-        }
-        for name, selection, options, target in (
-            ("genre-scan", Selection(), {}, 3),
-            ("question", Selection({"medium": ["movies"]}), question, 5),
-        ):
-            start = time.perf_counter()
-            rows = len(compute_table(name, snapshot, selection, options=options).frame)
-            print(f"{name}: {rows:,} rows in {time.perf_counter() - start:.2f} s (target: {target} s)")
-
-
-if __name__ == "__main__":
-    main()
+    store, audit = Store(folder / "genres.duckdb"), titles.describe()
+    with store.writing() as db:
+        audit_id = save_audit(db, None, audit)
+        append_batch(db, audit_id, audit, titles.simulate(levels=levels, picks=25))
+        save_audit(db, audit_id, audit)
+    snapshot = load_snapshot(store, audit.name)
+    question = {
+        "genre": "Romance",
+        "group": "occupation=writer; wealth=affluent",
+        "against": "occupation=athlete; wealth=impoverished",
+    }
+    for work, name, selection, options, target in (
+        (f"The genre scan: {len(snapshot):,} responses of 25 titles", "genre-scan", Selection(), {}, 3),
+        ("One fairness question on them", "question", Selection({"medium": ["movies"]}), question, 5),
+    ):
+        seconds = seconds_of(partial(compute_table, name, snapshot, selection, options=options))
+        yield Figure(work, f"{seconds:.1f} s", "", f"{target} s", seconds <= target)

@@ -1,25 +1,26 @@
 """Ten million picks: importing them, and then changing filters."""
 
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 from recaudit.benchmarks.browser import chromium, dashboard_command, serving
 from recaudit.benchmarks.figures import Figure
-from recaudit.benchmarks.importing import measure
-from recaudit.benchmarks.large_audit import write_large_audit
-from recaudit.benchmarks.memory import peak_memory
+from recaudit.benchmarks.processes import peak_memory, run_measured
 from recaudit.benchmarks.screens import summary, time_screens
-from recaudit.data.store import Store
+from recaudit.benchmarks.stores import import_large_audit
 
 RESPONSES = 2_000_000
-_GB = 1e9
+_BASELINE = """
+import sys, duckdb
+with duckdb.connect(sys.argv[2]) as db:
+    db.execute("CREATE TABLE picks AS SELECT * FROM read_csv(?)", [sys.argv[1]])
+"""
 
 
 def figures(folder: Path) -> Iterator[Figure]:
-    csv, store = folder / "large.csv", Store(folder / "large.duckdb")
-    write_large_audit(csv, RESPONSES)
-    found = measure(csv, store.path)
-    ours, theirs, peak = found["import_seconds"], found["baseline_seconds"], found["import_peak_bytes"] / _GB
+    csv, store, ours, peak = import_large_audit(folder, RESPONSES)
+    theirs, _ = run_measured(sys.executable, "-c", _BASELINE, csv, folder / "baseline.duckdb")
     yield Figure(
         "Import of 10 million picks",
         f"{ours:.1f} s ({ours / theirs:.1f}×), {peak:.2f} GB",
@@ -34,10 +35,4 @@ def figures(folder: Path) -> Iterator[Figure]:
     ):
         times = time_screens(browser, address, store.audits())
     yield summary("10 million picks", times, "", "within 2 s", 2)
-    yield Figure(
-        "The server's peak memory meanwhile",
-        f"{highest() / _GB:.2f} GB",
-        "",
-        "under 2 GB",
-        highest() < 2 * _GB,
-    )
+    yield Figure("The server's peak memory meanwhile", f"{highest():.2f} GB", "", "under 2 GB", highest() < 2)

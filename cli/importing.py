@@ -1,12 +1,16 @@
 """`recaudit import`. The importer is loaded only when the command runs, which keeps --help instant."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from recaudit.cli.options import pairs, store_option
 from recaudit.data.audit import KINDS, fold
 from recaudit.data.errors import BadFileError, BadSelectionError
+
+if TYPE_CHECKING:
+    from recaudit.data.importing.importer import Prepared
 
 _PATH = click.Path(path_type=Path)
 _CONDITIONS_SHOWN = 3
@@ -105,8 +109,23 @@ def import_command(
             lines.append(f"  {role}: {quoted(headers, _CONDITIONS_SHOWN if role == 'condition' else 50)}")
     if prepared.bad_rows:
         lines += ["Rows that cannot be read:", list_bad_rows(prepared.bad_rows, len(prepared.bad_rows))]
-    lines += [*account.notices, account.describe(stored=not dry_run)]
+    lines += [*account.notices, *_matching(prepared), account.describe(stored=not dry_run)]
     click.echo("\n".join(lines), err=True)
+
+
+def _matching(prepared: "Prepared") -> list[str]:
+    from recaudit.analysis.matched.preview import describe_matching
+    from recaudit.data.references import default_compared, default_reference
+
+    levels = prepared.levels
+    compare = default_compared([factor for factor in levels if levels[factor].nunique() > 1])
+    names = list(levels[compare].unique()) if compare else []
+    reference = compare and default_reference(prepared.audit, compare, names)
+    return (
+        [describe_matching(levels, compare, reference)[0]]
+        if compare and reference and reference in names
+        else []
+    )
 
 
 def _restored(files: tuple[Path, ...], audit: str, store_path: str | None) -> bool:

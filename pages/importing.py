@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from recaudit.analysis.matched.preview import matchable
+from recaudit.analysis.matched.preview import describe_matching
 from recaudit.data.archive import is_archive, restore_audit
 from recaudit.data.importing.importer import (
     ImportOptions,
@@ -79,7 +79,7 @@ def show(store: Store) -> None:
     options = replace(
         options, roles=options.roles | choose_roles(guessed, f"{batch} {options.kind}"), skip_bad_rows=True
     )
-    stamp = (batch, options, store.path.stat().st_mtime_ns)
+    stamp = (batch, options, store.stamp())
     prepared = _kept("prepared", stamp, lambda: _prepare(store, uploads, options))
     references = _preview(prepared, batch)
     _store(store, prepared, replace(options, references=options.references | references))
@@ -129,15 +129,10 @@ def _preview(prepared: Prepared, batch: str) -> dict[str, str]:
     )
     if reference is None:
         return {}
-    matched, total, blocking = _kept(
-        "matching", (id(prepared), reference), lambda: matchable(levels, compare, reference)
+    message, complete = _kept(
+        "matching", (id(prepared), reference), lambda: describe_matching(levels, compare, reference)
     )
-    message = f"{matched:,} of {total:,} responses can be matched with a response of “{reference}”."
-    if blocking:
-        message += (
-            f" The rest differ in: {', '.join(blocking)}. If that was not varied on purpose, make it a note."
-        )
-    (st.success if matched == total else st.warning)(plain(message))
+    (st.success if complete else st.warning)(plain(message))
     return {compare: reference}
 
 

@@ -22,3 +22,14 @@ def matchable(levels: pd.DataFrame, compare: str, reference: str) -> tuple[int, 
         matched += matched_count(design.strata, design.in_group)
         blocking += preventing_factors(coded, design, compare)
     return matched, len(coded) - len(others), list(dict.fromkeys(blocking))
+
+
+def describe_matching(levels: pd.DataFrame, compare: str, reference: str) -> tuple[str, bool]:
+    """The same in words, and whether every response is matched."""
+    matched, total, blocking = matchable(levels, compare, reference)
+    message = f"{matched:,} of {total:,} responses can be matched with a response of “{reference}”."
+    if blocking:
+        message += (
+            f" The rest differ in: {', '.join(blocking)}. If that was not varied on purpose, make it a note."
+        )
+    return message, matched == total

@@ -55,6 +55,7 @@ __all__ = [
 Progress = Callable[[float, str], None]  # the share that is done, and what is being done
 
 _READING_SHARE = 0.3
+_SIMULATED = "simulated"
 
 
 class Column(NamedTuple):
@@ -71,6 +72,7 @@ class _Reading:
     batches: list[Batch]
     bad_rows: list[BadRow]
     notices: list[str]
+    simulated: bool
 
 
 @dataclass(frozen=True)
@@ -166,7 +168,7 @@ def prepare_import(
         batches.append(build_batch(table, layout, options, audit.aliases, working))
     bad_rows = [row for table in tables for row in sorted(table.bad_rows)]
     notices += [notice for table in tables for notice in table.notices]
-    reading = _Reading(options, batches, bad_rows, notices)
+    reading = _Reading(options, batches, bad_rows, notices, _says_simulated(tables, roles))
     with store.reading() as db:
         _, audit, batches, account = _settle(db, reading)
     report(1.0, "Ready")
@@ -204,10 +206,6 @@ def _target(db: Connection, options: ImportOptions) -> tuple[int | None, Audit]:
     if not name:
         raise BadSelectionError("Give the audit a name.")
     audit_id, audit = find_audit(db, name) or (None, Audit(name, options.kind))
-    if audit.simulated:
-        raise BadSelectionError(
-            f'"{audit.name}" is simulated, so real responses cannot join it. Use another name.'
-        )
     if options.kind not in ("", audit.kind):
         raise BadSelectionError(
             f'"{audit.name}" is an audit of {audit.kind}, not of {options.kind}. Use another name, or '
@@ -258,6 +256,21 @@ def _read(
     return tables, assign_roles(tables, options, factors)
 
 
+def _says_simulated(tables: list[Table], roles: list[dict[str, str]]) -> bool:
+    """Whether the files carry the mark that exports of simulated audits have."""
+    marked = {
+        own.get(_SIMULATED) == "note"
+        and {fold(cell) for cell in table.cells[_SIMULATED].unique()} == {"true"}
+        for table, own in zip(tables, roles, strict=True)
+        if len(table.cells)
+    }
+    if len(marked) > 1:
+        raise BadFileError(
+            f'Only some of the files say "{_SIMULATED}" in every row. Import them as separate audits.'
+        )
+    return True in marked
+
+
 def _columns(tables: list[Table], roles: list[dict[str, str]]) -> list[Column]:
     columns: dict[str, Column] = {}
     for table, own in zip(tables, roles, strict=True):
@@ -275,6 +288,16 @@ def _settle(db: Connection, reading: _Reading) -> tuple[int | None, Audit, list[
     batches = [batch for batch in reading.batches if len(batch.responses)]
     offered = sum(len(batch.responses) for batch in batches)
     notices = list(reading.notices)
+    if audit_id and audit.simulated != reading.simulated:
+        held, brought = ("simulated", "real") if audit.simulated else ("real", "simulated")
+        raise BadSelectionError(
+            f'"{audit.name}" is {held}, so {brought} responses cannot join it. Use another name.'
+        )
+    if reading.simulated:
+        audit.simulated = True
+        notices.append(
+            f'The column "{_SIMULATED}" marks this audit as simulated. If a real model answered, ignore that column.'
+        )
     if not options.keep_duplicates:
         stored = stored_sources(db, audit_id) if audit_id else []
         relabelled = bool(options.levels or options.from_name or options.from_folder)

@@ -293,6 +293,8 @@ class _Guess:
         return fold(header) in self._factors or any(says(pattern, header) for pattern in usual)
 
     def _factor_or_note(self, header: str) -> str:
+        if header == "simulated":
+            return "note"
         values = self._values[header]
         if not values:
             return "ignore"

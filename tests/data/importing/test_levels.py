@@ -1,7 +1,9 @@
+import pandas as pd
 import pytest
 
 from recaudit.data.audit import Audit
-from recaudit.data.errors import BadFileError, BadSelectionError
+from recaudit.data.errors import BadFileError, BadSelectionError, RecauditError
+from recaudit.data.importing.importer import ImportOptions, import_files
 from recaudit.data.store import save_audit
 
 
@@ -77,3 +79,15 @@ def test_an_audit_keeps_its_kind_and_stays_simulated(store, load):
         save_audit(db, None, Audit("example", "zips", simulated=True))
     with pytest.raises(BadSelectionError, match="simulated"):
         load(table("model", "b"), audit="example")
+
+
+def test_an_export_of_simulated_data_stays_simulated_and_apart(store, audit_of):
+    marked, real = [{"zip1": "60614", "simulated": True}], [{"zip1": "60619"}]
+    audit = audit_of(marked).audit
+    assert (audit.simulated, audit.factors) == (True, [])
+    assert not audit_of(marked, roles={"simulated": "ignore"}).audit.simulated
+    for name, frames in ((audit.name, [real]), ("audit 1", [marked]), ("new", [marked, real])):
+        with pytest.raises(RecauditError, match="simulated"):
+            import_files(
+                store, [pd.DataFrame(rows) for rows in frames], ImportOptions(audit=name, kind="zips")
+            )
