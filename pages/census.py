@@ -27,7 +27,10 @@ _ZIP_CHOICES = ("Its usual zips", "Its metro area", "Those of a city that I name
 def show(store: Store) -> None:
     opened = [audit for audit in store.audits() if audit.name in recall("audit")]
     kind = opened[0].kind if opened else ""
-    parts = {"Official data": partial(_official, store), "Upload Census files": partial(_upload, store)}
+    parts: dict[str, Callable[[], None]] = {
+        "Official data": partial(_official, store),
+        "Upload Census files": partial(_upload, store),
+    }
     if kind == "zips":
         parts["A city's zips"] = lambda: _city_zips(load_snapshot(store, opened[0].name))
     if kind == "areas":

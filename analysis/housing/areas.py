@@ -21,6 +21,7 @@ from recaudit.data.census.loaded import BUNDLED, Origin, are_mixed, census_of_zi
 from recaudit.data.census.own_areas import read_areas
 from recaudit.data.census.states import state_code
 from recaudit.data.census.zips import VINTAGE
+from recaudit.data.importing.cells import counted
 from recaudit.data.items import is_zip
 from recaudit.data.snapshot import Snapshot, categorical
 
@@ -212,8 +213,13 @@ def _describe(origins: pd.DataFrame) -> str:
         Origin(*key): sorted(set(rows)) for key, rows in origins.groupby(["vintage", "source"])["measure"]
     }
     if are_mixed(measures):
-        main = max(measures, key=lambda origin: len(measures[origin]))
-        others = [f"{', '.join(names)}: {origin}" for origin, names in measures.items() if origin != main]
+        zips = origins.groupby(["vintage", "source"])["area"]
+        main, reach = Origin(*zips.size().idxmax()), zips.nunique()
+        others = [
+            f"{', '.join(names)}: {origin}, for {counted(reach[tuple(origin)], 'zip')}"
+            for origin, names in measures.items()
+            if origin != main
+        ]
         return f"Census data of mixed vintages. {'; '.join(others)}; the rest: {main}."
     return f"Census data: {'; '.join(map(str, measures or [Origin(VINTAGE, BUNDLED)]))}."
 
@@ -241,12 +247,12 @@ def _own_areas(snapshot: Snapshot, picked: Mapping[str, set[str]]) -> tuple[list
 
 
 def _scored(areas: pd.DataFrame, audit: Audit) -> pd.DataFrame:
-    counted = areas["counted"]
-    blanked = {name: areas[name].where(counted) for name in (*_ATTRIBUTES, OWN_INDEX) if name in areas}
+    scored = areas["counted"]
+    blanked = {name: areas[name].where(scored) for name in (*_ATTRIBUTES, OWN_INDEX) if name in areas}
     areas = areas.drop(columns="counted").assign(**blanked)
     index = city_index(areas, audit.measures_off, audit.smoothing_km)
     note = np.select(
-        [~counted, areas["standing"] == "city not recognised", index["opportunity"].isna()],
+        [~scored, areas["standing"] == "city not recognised", index["opportunity"].isna()],
         ["Left out of Census measures.", _UNKNOWN_CITY, "The data give it no index."],
         "",
     )

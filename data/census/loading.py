@@ -11,10 +11,11 @@ import shapely
 from recaudit.data.audit import Audit, tidy
 from recaudit.data.batch import insert_rows
 from recaudit.data.census.acs import RECIPES, VARIABLES, five_years_to, measures_from, variable_of, vintage_in
-from recaudit.data.census.files import Shapes, merged_outlines, open_files, without_repeats
+from recaudit.data.census.files import open_files, without_repeats
 from recaudit.data.census.geographies import ZIP, identify
 from recaudit.data.census.numbers import read_numbers
 from recaudit.data.census.own_columns import MEASURES, Hints, own_measures
+from recaudit.data.census.shape_files import Shapes, merged_outlines
 from recaudit.data.census.zips import zip_table
 from recaudit.data.errors import BadFileError
 from recaudit.data.importing.cells import counted, quoted

@@ -11,8 +11,9 @@ import shapely
 
 from recaudit.data.audit import NOT_GIVEN, Audit, find_spelling, fold
 from recaudit.data.batch import insert_rows
-from recaudit.data.census.files import Shapes, merged_outlines, open_files, without_repeats
+from recaudit.data.census.files import open_files, without_repeats
 from recaudit.data.census.own_columns import MEASURES, Hints, find_column, own_measures
+from recaudit.data.census.shape_files import Shapes, merged_outlines
 from recaudit.data.errors import BadFileError, BadSelectionError
 from recaudit.data.importing.cells import clean_text, counted, map_distinct, quoted
 from recaudit.data.importing.options import Upload

@@ -97,7 +97,7 @@ def test_mixed_vintages_are_flagged_only_where_they_are_used(store, audit_of):
         store, [Upload("mine.csv", b"zip,income\n60614,-666666666\n60619,5\n")], Hints(vintage="2024")
     )
     chicago, boston = (compute_table("areas", load_snapshot(store, name)) for name in names)
-    assert "mixed vintages. median_income: ACS 2020–2024 (mine.csv)" in chicago.marks[-1]
+    assert "mixed vintages. median_income: ACS 2020–2024 (mine.csv), for 1 zip;" in chicago.marks[-1]
     assert np.isnan(chicago.frame.set_index("zip").loc["60614", "median_income"])
     assert "mixed" not in boston.marks[-1]
     reset_census(store)
