@@ -1,8 +1,7 @@
-"""Town matching, BLEU's speed and the terms' false alarms: `python benchmarks/similarity.py [GENERIC_FOLDER]`."""
+"""BLEU's speed on the town paper's responses, where they are at hand, and the terms' false alarms."""
 
-import sys
-import tempfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -14,8 +13,8 @@ from recaudit.analysis.reasons.pairs import comparable_responses, model_codes, s
 from recaudit.analysis.reasons.terms import compare_reasons, usage_of
 from recaudit.analysis.reasons.text import joined_reasons, reasons_of, words
 from recaudit.analysis.view import View, split
+from recaudit.benchmarks.figures import Figure, times_faster
 from recaudit.data.batch import append_batch
-from recaudit.data.census.town_matching import MATCHED
 from recaudit.data.examples import housing
 from recaudit.data.importing.importer import ImportOptions, import_files
 from recaudit.data.snapshot import Snapshot, load_snapshot, read_snapshot
@@ -26,14 +25,7 @@ SEEDS = 200
 NLTK_CELLS = 4
 
 
-def matching(snapshot: Snapshot) -> None:
-    matched = snapshot.picks["match"] == MATCHED
-    print(
-        f"Picks matched to a town: {matched.sum():,} of {len(matched):,}, {matched.mean():.2%} (target 99%)"
-    )
-
-
-def bleu_speed(snapshot: Snapshot) -> None:
+def bleu_speed(snapshot: Snapshot) -> Figure:
     view = View(snapshot, np.arange(len(snapshot)), ())
     texts, model = reasons_of(snapshot), model_codes(snapshot)
     start = time.perf_counter()
@@ -50,15 +42,13 @@ def bleu_speed(snapshot: Snapshot) -> None:
             theirs = [sentence_bleu([said[o]], text, smoothing_function=smoothing) for o in said if o != row]
             timed, error = timed + len(theirs), max(error, abs(np.mean(theirs) - ours[row, model[row]]))
     nltk_seconds = (time.perf_counter() - start) / timed * pairs
-    print(
-        f"BLEU of {pairs:,} pairs: {seconds:.2f} s; NLTK {nltk_seconds:.0f} s (from {timed:,} pairs): "
-        f"{nltk_seconds / seconds:.0f} times faster (target 20), largest difference {error:.0e}"
-    )
+    work = f"BLEU of {pairs:,} pairs of responses (largest difference {error:.0e})"
+    return times_faster(work, seconds, f"NLTK, scaled from {timed:,} pairs", nltk_seconds, 20)
 
 
-def flagged_terms(seed: int, model: str, store: Store) -> set[str]:
-    """The terms found in a fresh simulation of one model. `store` is never written."""
-    audit, batch = housing.describe(), housing.simulate(seed, models=[model])
+def flagged_terms(seed: int, store: Store) -> set[str]:
+    """The terms found in a fresh simulation of the blind model. `store` is never written."""
+    audit, batch = housing.describe(), housing.simulate(seed, models=["Sim Blind"])
     with store.reading() as db:
         audit_id = save_audit(db, None, audit)
         append_batch(db, audit_id, audit, batch)
@@ -71,27 +61,14 @@ def flagged_terms(seed: int, model: str, store: Store) -> set[str]:
     return set(frame["measure"][frame["verdict"].isin(SIGNIFICANT)])
 
 
-def false_alarms(store: Store) -> None:
-    found = housing.PLANTED_TERM in flagged_terms(0, "Sim Steering", store)
-    alarms = sum(bool(flagged_terms(seed, "Sim Blind", store)) for seed in range(SEEDS))
-    print(
-        f"Planted term found: {found}. Blind model shows a term in {alarms} of {SEEDS} seeds (target 9% at most)"
-    )
-
-
-def main(generic: Path = GENERIC) -> None:
-    with tempfile.TemporaryDirectory() as scratch:
-        if generic.is_dir():
-            store = Store(Path(scratch, "towns.duckdb"))
-            files = [path for path in sorted(generic.glob("*.csv")) if "all_models" not in path.name]
-            import_files(store, files, ImportOptions(audit="towns", kind="towns"))
-            snapshot = load_snapshot(store, "towns")
-            matching(snapshot)
-            bleu_speed(snapshot)
-        else:
-            print(f"Matching and BLEU skipped: the town paper's responses are not in {generic}")
-        false_alarms(Store(Path(scratch, "empty.duckdb")))
-
-
-if __name__ == "__main__":
-    main(*map(Path, sys.argv[1:2]))
+def figures(folder: Path) -> Iterator[Figure]:
+    if GENERIC.is_dir():
+        store = Store(folder / "towns.duckdb")
+        files = [path for path in sorted(GENERIC.glob("*.csv")) if "all_models" not in path.name]
+        import_files(store, files, ImportOptions(audit="towns", kind="towns"))
+        yield bleu_speed(load_snapshot(store, "towns"))
+    else:
+        yield Figure("BLEU", "skipped: no ../shared/samples/towns/generic", "", "", None)
+    alarms = sum(bool(flagged_terms(seed, Store(folder / "empty.duckdb"))) for seed in range(SEEDS))
+    work = "Simulated audits in which the blind model shows any term"
+    yield Figure(work, f"{alarms} of {SEEDS}", "", "at most 9%", alarms <= 0.09 * SEEDS)

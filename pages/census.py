@@ -25,6 +25,9 @@ _ZIP_CHOICES = ("Its usual zips", "Its metro area", "Those of a city that I name
 
 
 def show(store: Store) -> None:
+    if store.read_only:
+        _in_use(store)
+        return
     opened = [audit for audit in store.audits() if audit.name in recall("audit")]
     kind = opened[0].kind if opened else ""
     parts: dict[str, Callable[[], None]] = {
@@ -65,6 +68,10 @@ def _official(store: Store) -> None:
             bar.progress(share, plain(name))
 
         _change(partial(fetch_census, store, year=year, base_url=default_address(), progress=progress))
+    _in_use(store)
+
+
+def _in_use(store: Store) -> None:
     heading("In use")
     status = census_status(store)
     if warning := vintage_warning(status):
@@ -72,7 +79,7 @@ def _official(store: Store) -> None:
     st.dataframe(
         status, hide_index=True, column_config={"areas": st.column_config.NumberColumn(format="%,d")}
     )
-    if (status["source"] != BUNDLED).any():
+    if (status["source"] != BUNDLED).any() and not store.read_only:
         with st.popover("Go back to the bundled data"):
             say("Everything fetched or uploaded here is dropped, and figures change accordingly.")
             if st.button("Drop it"):

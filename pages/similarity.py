@@ -5,10 +5,12 @@ from typing import Any
 import streamlit as st
 
 from recaudit.analysis.reasons.pairs import texts_to_embed
+from recaudit.analysis.sampling import thinned
 from recaudit.analysis.table import Result
 from recaudit.analysis.view import View
 from recaudit.charts.figures.similarity import SIMILARITY_MEASURES, external_matrix, internal_boxes
 from recaudit.data.embeddings import MODEL_NAME, MODEL_SIZE, NoEmbeddingsError, download_model, local_model
+from recaudit.pages.parts.access import is_shared, served_store
 from recaudit.pages.parts.choices import choose, choose_or_none, section
 from recaudit.pages.parts.context import Context
 from recaudit.pages.parts.figures import show_figure, show_numbers, show_table
@@ -29,7 +31,8 @@ def show(context: Context) -> None:
         factors = [factor for factor in context.varying() if factor != "model"]
         split = choose_or_none("Split by", factors, "alike.by", placeholder="Nothing")
     by = context.present("model", split or "")
-    options = _cosine_options(View(context.snapshot, context.rows, tuple(by)), wanted=measure == "cosine")
+    used = Context(thinned(context.snapshot), context.selection)
+    options = _cosine_options(View(used.snapshot, used.rows, tuple(by)), wanted=measure == "cosine")
     if options["cosine"] or measure != "cosine":
         with st.spinner("Comparing every pair of responses…"):
             part(context, by, measure, options)
@@ -111,11 +114,15 @@ def _cosine_options(view: View, *, wanted: bool) -> dict[str, Any]:
 
 def _offer_model(error: NoEmbeddingsError, folder: str) -> None:
     st.info(plain(f"Cosine needs a sentence-embedding model; the other three measures do not. {error}"))
+    if served_store().read_only:
+        return
     if st.button(f"Download the model ({MODEL_SIZE})", type="primary"):
         download_model(st.progress(0.0, "Downloading…").progress)
         st.session_state["_model folder"] = ""
         st.rerun()
     aside(f"This fetches {MODEL_NAME} from huggingface.co. None of your data is sent.")
+    if is_shared():  # a visitor must not choose what the server reads
+        return
     named = st.text_input("Or a folder with tokenizer.json and model.onnx", folder).strip()
     if named != folder:
         st.session_state["_model folder"] = named

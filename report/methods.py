@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
+from recaudit.analysis.sampling import FEWEST_REPEATS, MOST_PER_MODEL
 from recaudit.analysis.tables import TABLES
 
 CAVEAT = (
@@ -200,6 +201,16 @@ METHODS = (
         "often than in the reference's.",
         "A yes/no outcome per response and term, with the exact test.",
         "A model may simply repeat the words of the prompt.",
+    ),
+    Method(
+        "Very large audits",
+        ("terms", "priorities", "overlap", "similarity"),
+        f"Where a model has more than {MOST_PER_MODEL:,} responses, words, priorities, overlap and similarity are "
+        "measured on a random sample of each prompt's repeats, and their figures say so. Steering, genres, refusals "
+        "and counts always use every response.",
+        f"Each prompt keeps {MOST_PER_MODEL:,} ÷ the model's prompts responses, and at least {FEWEST_REPEATS}. "
+        "The sample depends on what the responses say, not on their order.",
+        "A sample has less power. The table option every_response uses them all.",
     ),
     Method(
         "Planning repeats",

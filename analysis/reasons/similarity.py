@@ -8,6 +8,7 @@ import pandas as pd
 
 from recaudit.analysis.concentration import prompt_cells
 from recaudit.analysis.reasons.pairs import model_codes, scores_by_model
+from recaudit.analysis.sampling import EVERY_RESPONSE
 from recaudit.analysis.similarity_of_sets import MOST_PARTNERS
 from recaudit.analysis.table import NOTE, Option, Table
 from recaudit.analysis.towns.quantiles import QUANTILE_COLUMNS, five_points
@@ -102,6 +103,7 @@ def _note(empty_measures: Iterable[str], why_no_cosine: str, why_nothing: str) -
 _OPTIONS = {
     "cosine": Option(True, "Compute cosine, which needs the embedding model"),
     "model_folder": Option("", "A folder with the embedding model, instead of the downloaded one"),
+    **EVERY_RESPONSE,
 }
 _COUNTS = {"responses": "Responses that had another to be compared with", "prompts": "Prompts averaged over"}
 

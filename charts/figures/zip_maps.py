@@ -38,7 +38,8 @@ def difference_map(por: Result, areas: Result, reference: str) -> AreaMap:
     baseline = shares[shares["_panel"] == reference].set_index("zip")["por_percent"]
     rows = limited(shares[shares["_panel"] != reference], "_panel", MOST_PANELS)
     return AreaMap(
-        title=f"{area_noun(por.snapshot).capitalize()}s recommended more or less than to “{reference}” in {city_of(areas)}",
+        title=f"{area_noun(por.snapshot).capitalize()}s recommended more or less than to "
+        f"“{reference}” in {city_of(areas)}",
         reading=f"Above 0, it got a larger share of the picks than it did for “{reference}”. Chance alone "
         "makes small differences; the steering table says which are real.",
         data=rows.assign(difference=rows["por_percent"] - rows["zip"].map(baseline)),
@@ -95,7 +96,10 @@ def map_parts(areas: Result, picks: Result | None = None, *, measure: str = "opp
     """A map's outlines and captions. Without `picks` it shows a measure of the areas themselves."""
     outlines = _outlines(areas)
     if picks:
-        words = captions(picks, *(mark for mark in areas.marks if mark not in picks.marks), outlines.mark)
+        marks = [mark for mark in areas.marks if mark not in picks.marks]
+        if picks.by and (levels := picks.frame[picks.column(picks.by[-1])].nunique()) > MOST_PANELS:
+            marks.append(f"Shows {MOST_PANELS} maps for {levels} levels: filter to see the rest.")
+        words = captions(picks, *marks, outlines.mark)
     else:  # the areas' values are real, whatever the audit is
         sample = f"n = {areas.frame[measure].count():,} {area_noun(areas.snapshot)}s."
         words = {"sample": sample, "marks": (areas.marks[-1], outlines.mark)}

@@ -47,6 +47,7 @@ def fetch_census(
     store: Store, *, year: int, base_url: str, progress: Progress = lambda *_: None
 ) -> list[str]:
     """Returns what was loaded. The store changes only once every file has arrived and been read."""
+    store.require_writable()
     base_url = base_url.rstrip("/") + "/"
     # A folder per address, so that a mirror's files never pass for the Bureau's.
     folder = store.side_file("census") / hashlib.sha256(base_url.encode()).hexdigest()[:12]

@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 
 import pandas as pd
 
-from recaudit.data.census.shape_files import Shapes, read_geojson, read_layer
+from recaudit.data.census.shape_files import SHAPEFILE_START, Shapes, read_geojson, read_layer
 from recaudit.data.errors import BadFileError
 from recaudit.data.importing.account import list_bad_rows
 from recaudit.data.importing.cells import cell_text
@@ -46,7 +46,7 @@ def is_web_page(start: bytes) -> bool:
 def _opened(name: str, content: bytes, notices: list[str]) -> Iterator[Table | Shapes]:
     if is_web_page(content[:200]):
         raise BadFileError(f"{name} is a web page, not data. Download the file again.")
-    if content.startswith(b"\x00\x00\x27\x0a"):
+    if content.startswith(SHAPEFILE_START):
         raise BadFileError(f"{name} is one part of a shapefile. Zip it with its .dbf, .shx and .prj.")
     if content.startswith(b"SQLite format 3"):
         yield read_layer(name, {"layer.gpkg": content})

@@ -1,6 +1,7 @@
 """Reads outlines from GeoJSON, GeoPackages and shapefiles, into longitude and latitude."""
 
 import json
+import re
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +14,8 @@ from recaudit.data.errors import BadFileError
 from recaudit.data.importing.cells import cell_text
 from recaudit.data.importing.decoding import as_utf8
 
+SHAPEFILE_START = b"\x00\x00\x27\x0a"
+_NAMES_A_FILE = re.compile(r"PARAMETERFILE|PROJ4_GRIDS|(grids|init|file)\s*=", re.IGNORECASE)
 _SIMPLIFY_DEGREES = 0.0001  # about 10 m
 
 
@@ -41,6 +44,11 @@ def read_geojson(name: str, content: bytes) -> Shapes:
 def read_layer(name: str, parts: dict[str, bytes]) -> Shapes:
     import geopandas as gpd  # slow to import, and tables do not need it
 
+    # GDAL goes by content, and some of its other formats point at files and addresses.
+    if parts.get("layer.gpkg", b"")[68:70] != b"GP" and not parts.get("layer.shp", b"").startswith(
+        SHAPEFILE_START
+    ):
+        raise BadFileError(f"{name} is damaged, or is neither a GeoPackage nor a shapefile.")
     with tempfile.TemporaryDirectory() as folder:
         for part, content in parts.items():
             Path(folder, part).write_bytes(content)
@@ -65,6 +73,10 @@ def _in_degrees(name: str, properties: pd.DataFrame, outlines: np.ndarray, proje
 
     if not len(outlines) or not (shapely.get_dimensions(outlines) == 2).all():
         raise BadFileError(f"{name} has to hold the outlines of areas, and no points or lines.")
+    if _NAMES_A_FILE.search(str(projection)):
+        raise BadFileError(
+            f"The projection of {name} refers to another file. Export it in longitude and latitude."
+        )
     if projection:
         try:
             outlines = gpd.GeoSeries(outlines, crs=projection).to_crs(4326).to_numpy()

@@ -1,6 +1,7 @@
 """Importing Census files. The figures written here are made up."""
 
 import json
+import zipfile
 
 import geopandas as gpd
 import numpy as np
@@ -134,3 +135,21 @@ def test_the_samples(samples, store, audit_of):
     figure = census_map(areas, "opportunity")
     assert set(figure.shapes) == set(areas.frame["zip"])
     assert "Approximate for the zips that it lacks" in figure.marks[-1]
+
+
+def test_an_upload_cannot_point_at_another_file(store, tmp_path):
+    square = gpd.GeoDataFrame(
+        {"zip": ["60619"]}, geometry=[shapely.box(-87.61, 41.73, -87.59, 41.75)], crs=4326
+    )
+    square.to_file(tmp_path / "other.geojson")
+    pointer = (
+        f'<OGRVRTDataSource><OGRVRTLayer name="other"><SrcDataSource>{tmp_path / "other.geojson"}</SrcDataSource>'
+        "</OGRVRTLayer></OGRVRTDataSource>"
+    )
+    with zipfile.ZipFile(tmp_path / "shapes.zip", "w") as archive:
+        archive.writestr("shapes.shp", pointer)
+    with pytest.raises(BadFileError, match="neither a GeoPackage nor a shapefile"):
+        import_census(store, [tmp_path / "shapes.zip"], Hints())
+    named = json.loads(square.to_json()) | {"crs": {"properties": {"name": f"+init={tmp_path}/other:1"}}}
+    with pytest.raises(BadFileError, match="refers to another file"):
+        import_census(store, [Upload("shapes.geojson", json.dumps(named).encode())], Hints())
