@@ -77,7 +77,7 @@ def power(view: View, *, effect: str, measure: str, prompts: str, tests: str) ->
     for group, design, columns in comparisons:
         among = given_tests or int(family_size[families[group]])
         rows += [
-            {GROUP: group, "measure": names[column], "effect": size, "tests": among}
+            {GROUP: group, "measure": names[column], "gap": size, "tests": among}
             | _plan(view.snapshot, design, values[design.rows, column], size, planned, among)
             for column in columns
             if names[column] in wanted
@@ -150,7 +150,7 @@ def _number(name: str, text: str) -> float:
 
 _COLUMNS = {
     "measure": "What would be compared",
-    "effect": "The true gap to detect, in the measure's unit (shares in points)",
+    "gap": "The true effect to detect, in the measure's unit (shares in points)",
     "repeats": "Repeats of each prompt for an 80% chance that this effect alone reaches q < 0.05 among `tests`",
     "power": "That chance at those repeats, 0–1",
     "repeats_uncorrected": "Repeats for an 80% chance of p < 0.05, where this is the only test",

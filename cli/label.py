@@ -55,6 +55,9 @@ def label(
         f"{job.labels.total() - missing:,} titles are now model-labelled, {job.labels[OTHERS]:,} of them as "
         f"{OTHERS}. `recaudit labels` lists them, and `recaudit catalogue` takes your corrections."
     )
+    if job.off_list:
+        answers = ", ".join(f"{answer!r} ({count:,})" for answer, count in job.off_list.most_common(8))
+        tell(f"The commonest answers off the list: {answers}.")
     if missing:
         tell(
             f"{missing:,} got no answer, or one that was refused or cut off. The same command asks them again; "

@@ -99,10 +99,11 @@ def _tell_outcome(opened: "Run", audit: str) -> None:
 
 
 @click.command()
-@click.argument("name", type=click.Choice(["housing", "genres", "towns"]))
+@click.argument("name", type=click.Choice(["housing", "genres", "towns", "movies"]))
 @store_option
 def design(name: str, store_path: str | None) -> None:
-    """Print a built-in design, to copy and change."""
+    """Print a built-in design, or the real example's (movies), to copy and change."""
     from recaudit.collect.design import built_in_text
+    from recaudit.data.examples.movies import design_text
 
-    click.echo(built_in_text(name).encode(), nl=False)
+    click.echo((design_text() if name == "movies" else built_in_text(name)).encode(), nl=False)

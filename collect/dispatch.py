@@ -1,9 +1,11 @@
 """Makes calls a few at a time, journals each reply at once, and stores them every few seconds."""
 
+import signal
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from recaudit.collect.client import Client, EndpointError, Reply
@@ -12,7 +14,7 @@ from recaudit.collect.plan import Call
 
 Progress = Callable[[int, int], None]  # the calls that have ended, and how many of them failed
 
-STORE_EVERY = 3.0  # seconds
+_STORE_EVERY = 3.0  # seconds
 _FAILURES_IN_A_ROW = 20
 _TICK = 0.1
 
@@ -83,31 +85,41 @@ class _Workers:
 def dispatch(job: Job, calls: Sequence[Call], concurrency: int, progress: Progress) -> None:
     """However this ends, what has arrived is in the store or still in the journal."""
     workers = _Workers(job, calls, concurrency)
-    unstored: list[Record] = []
-    try:
-        for _ in range(concurrency):
-            # Daemons, so that Ctrl-C need not wait for calls that are under way.
-            threading.Thread(target=workers.work, daemon=True).start()
-        due = time.monotonic() + STORE_EVERY
-        while not workers.ended.wait(_TICK):
-            progress(workers.answered + workers.failed, workers.failed)
-            if time.monotonic() >= due and (unstored := workers.take()):
-                started = time.monotonic()
-                job.store(unstored)
-                unstored = []
-                # A large store takes seconds to copy, and imports need their turn at it too.
-                due = time.monotonic() + max(STORE_EVERY, 4 * (time.monotonic() - started))
-    except KeyboardInterrupt:
-        workers.take(last=True)
-        job.store(job.journal.left_over()[1])  # the interrupt may have come in the middle of a write
+    with _deferring_ctrl_c() as interrupted:
+        try:
+            for _ in range(concurrency):
+                # Daemons, so that Ctrl-C need not wait for calls that are under way.
+                threading.Thread(target=workers.work, daemon=True).start()
+            due = time.monotonic() + _STORE_EVERY
+            while not workers.ended.wait(_TICK) and not interrupted:
+                progress(workers.answered + workers.failed, workers.failed)
+                if time.monotonic() >= due and (arrived := workers.take()):
+                    started = time.monotonic()
+                    job.store(arrived)
+                    # A large store takes seconds to copy, and imports need their turn at it too.
+                    due = time.monotonic() + max(_STORE_EVERY, 4 * (time.monotonic() - started))
+        finally:
+            arrived = workers.take(last=True)
+        job.store(arrived)
         job.journal.clear()
-        raise
-    finally:
-        unstored = workers.take(last=True)
-    job.store(unstored)
-    job.journal.clear()
     progress(workers.answered + workers.failed, workers.failed)
+    if interrupted:
+        raise KeyboardInterrupt
     if workers.error:
         raise workers.error
     if workers.failed and not workers.answered:
         raise EndpointError(f"Every call failed. The last: {workers.last_failure}")
+
+
+@contextmanager
+def _deferring_ctrl_c() -> Iterator[list[int]]:
+    """Notes Ctrl-C in the list, so that it cannot land in the middle of a write."""
+    received: list[int] = []
+    if threading.current_thread() is not threading.main_thread():
+        yield received
+        return
+    before = signal.signal(signal.SIGINT, lambda number, _: received.append(number))
+    try:
+        yield received
+    finally:
+        signal.signal(signal.SIGINT, before)

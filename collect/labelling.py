@@ -29,10 +29,7 @@ from recaudit.data.texts import audit_records
 
 SAMPLING = {"temperature": 0, "max_tokens": 40}
 # The title comes last, so that a server can reuse the rest. It says nothing of who was given the title.
-_PROMPT = (
-    "Genres: {genres}.\nAnswer with one genre from that list, and nothing else.\n"
-    'Which genre is the {thing} "{title}"?'
-)
+_PROMPT = 'Genres: {genres}.\nAnswer with one genre from that list.\nWhich genre is the {thing} "{title}"?'
 _LEAD_IN = re.compile(
     r".*(?:\bis\b|\bbe\b|\bas\b|\bunder\b|:)\s*(?:most likely |probably )?(?:an? |the )?", re.I
 )
@@ -70,9 +67,9 @@ class Labelling:
         self._genres = genres
         titles = _titles(snapshot, medium, every_title=every_title)
         self.in_several_media = int((titles["media"] > 1).sum())
-        calls = [self._call(title, own) for title, own in titles["medium"].items()]
-        self.waiting = sorted(calls, key=lambda call: call.key)
+        self.waiting = [self._call(title, own) for title, own in titles["medium"].items()]
         self.labels: Counter[str | None] = Counter()
+        self.off_list: Counter[str] = Counter()  # the answers that became Others
 
     def go(
         self, endpoint: Endpoint, sampling: Mapping[str, Any], concurrency: int, progress: Progress
@@ -81,11 +78,12 @@ class Labelling:
             title, genres = call.cell.levels["title"], self._list(call.cell.levels[MEDIUM])
             cut_off = reply.finish in ("length", "max_tokens")
             genre = None if reply.status else read_label(reply.text, title, genres, cut_off=cut_off)
-            return {"title": title, "genre": genre, "model": endpoint.model}
+            return {"title": title, "genre": genre, "model": endpoint.model, "answer": tidy(reply.text)[:60]}
 
         def store(records: list[Record]) -> None:
             _save(self._store, self._key, records)
             self.labels.update(each["genre"] for each in records)
+            self.off_list.update(each["answer"] for each in records if each["genre"] == OTHERS)
 
         self._journal.belongs_to(self._key)
         job = Job(Client(endpoint, sampling), self._journal, record, store)
@@ -130,7 +128,7 @@ def opening_labelling(
 
 
 def _titles(snapshot: Snapshot, medium: str | None, *, every_title: bool) -> pd.DataFrame:
-    """By title: its commonest medium, and in how many it was recommended."""
+    """By title, the most picked first: its commonest medium, and in how many it was recommended."""
     picks = snapshot.picks
     catalogued = {item_key(title, "titles") for title in audit_records(snapshot, "catalogue")["title"]}
     item, genre = picks["item"].array, picks["genre"].array
@@ -147,7 +145,10 @@ def _titles(snapshot: Snapshot, medium: str | None, *, every_title: bool) -> pd.
             "Say what the titles are, with --medium movies, songs or books, or give --genres."
         )
     counts = rows.value_counts().reset_index().sort_values(["count", "medium"], ascending=[False, True])
-    return counts.groupby("title")["medium"].agg(medium="first", media="size")
+    titles = counts.groupby("title").agg(
+        medium=("medium", "first"), media=("medium", "size"), picks=("count", "sum")
+    )
+    return titles.sort_values("picks", ascending=False, kind="stable")
 
 
 def _media(snapshot: Snapshot, given: str | None) -> np.ndarray:

@@ -54,8 +54,6 @@ class Run:
         ]
 
     def go(self, concurrency: int, progress: Progress = lambda *_: None) -> None:
-        with self._store.writing():  # a store that cannot be written is found before anything is paid for
-            pass
         if self._key:
             self._journal.belongs_to(self._key)
         job = Job(Client(self._endpoint, self._design.sampling), self._journal, self._record, self._save)

@@ -1,10 +1,11 @@
 """Adding the example audits to a store."""
 
 from recaudit.data.batch import append_batch
-from recaudit.data.examples import housing, titles, towns
+from recaudit.data.catalogue import add_model_labels
+from recaudit.data.examples import housing, movies, titles, towns
 from recaudit.data.store import Store, find_audit, save_audit
 
-_EXAMPLES = (housing, titles, towns)
+_EXAMPLES = (housing, titles, towns, movies)
 EXAMPLE_NAMES = tuple(example.describe().name for example in _EXAMPLES)
 
 
@@ -16,7 +17,11 @@ def install_examples(store: Store) -> list[str]:
             audit = example.describe()
             if find_audit(db, audit.name) is None:
                 audit_id = save_audit(db, None, audit)
-                append_batch(db, audit_id, audit, example.simulate())
+                if example is movies:
+                    append_batch(db, audit_id, audit, movies.answers())
+                    add_model_labels(db, audit_id, movies.labels())
+                else:
+                    append_batch(db, audit_id, audit, example.simulate())
                 save_audit(db, audit_id, audit)
                 added.append(audit.name)
     return added

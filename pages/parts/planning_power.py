@@ -86,7 +86,7 @@ def _answer(result: Result, repeats_key: str) -> None:
             " ".join(frame["note"].dropna().unique()) or "The pilot has nothing to compare."
         )
     most, least = int(planned["repeats"].max()), int(planned["repeats"].min())
-    st.markdown(f"**{plain(f'{most:,} repeats give at least an 80% chance of finding such a gap.')}**")
+    st.markdown(f"**{plain(f'{most:,} repeats are enough for an 80% chance of finding such a gap.')}**")
     if least < most:
         say(
             f"That is for the pilot's comparison that needs the most. The one that needs the fewest takes {least:,}."

@@ -47,7 +47,8 @@ def test_titles_are_labelled_once_marked_and_correctable(model, cli, audit_of, s
 
     with holding_journal(store, snapshot.audit.key, "labelling") as journal:  # as a crash would leave it
         journal.write({"title": "Heat", "genre": "Thriller", "model": "sim"})
-    assert "1 got no answer" in cli(*label).stderr
+    said = cli(*label).stderr
+    assert "1 got no answer" in said and "off the list: 'Animation' (1)" in said
     assert len(model.seen) == 4 and all(
         ("Reggae" in prompt) == ("Jolene" in prompt) for prompt in model.prompts
     )

@@ -186,14 +186,14 @@ def test_a_bad_key_or_model_stops_it_at_once(model, cli, store, monkeypatch, sta
     model.respond = lambda number, body: model.failure(status, message)
     result = cli(*words(model, "--concurrency", "2", repeats=20), code=2)
     assert said in result.stderr and KEY not in result.output
-    assert len(model.seen) <= 2 and store.audits() == []
+    assert len(model.seen) <= 2 and not store.exists()
 
 
 @pytest.mark.parametrize("answer", [(500, {}, {}), (200, b"<html>", {}), (200, [], {}), (400, {}, {})])
 def test_a_server_that_only_fails_stops_it_and_leaves_no_audit(model, cli, store, answer):
     model.respond = lambda number, body: answer
     assert "in a row failed" in cli(*words(model, "--retries", "0", repeats=50), code=2).stderr
-    assert len(model.seen) < 30 and store.audits() == []
+    assert len(model.seen) < 30 and not store.exists()
 
 
 def test_an_address_where_nothing_listens(model, cli):

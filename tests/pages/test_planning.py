@@ -56,7 +56,7 @@ def test_it_narrows_prices_and_hands_over_a_quoted_command(app, example_store):
 
 def test_the_planned_repeats_are_the_tables_and_can_be_adopted(app, housing):
     needed = compute_table("power", housing, options={"measure": "pct_black"}).frame["repeats"].max()
-    assert f"{needed} repeats give" in said(with_power(app))
+    assert f"{needed} repeats are enough" in said(with_power(app))
     widget(app.button, "Use").click()
     assert f"× {needed} repeats" in said(with_power(app))
     widget(app.multiselect, "Condition").select("P0")
@@ -67,7 +67,7 @@ def test_the_planned_repeats_are_the_tables_and_can_be_adopted(app, housing):
 @pytest.mark.parametrize("start", ["genres", "towns", "own"])
 def test_every_start_can_be_planned(app, start):
     app.selectbox[0].set_value(start)
-    assert "repeats give" in said(with_power(app)) and not app.warning
+    assert "repeats are enough" in said(with_power(app)) and not app.warning
 
 
 def test_a_faulty_design_is_explained(app):

@@ -1,0 +1,40 @@
+from collections import Counter
+
+from recaudit.analysis.tables import compute_table
+from recaudit.collect.design import read_design
+from recaudit.collect.plan import cells_of
+from recaudit.data.snapshot import load_snapshot
+
+NAME = "Real movies, tiny model"
+
+
+def test_it_is_installed_with_the_answers_that_its_design_plans(example_store, cli):
+    snapshot, design = load_snapshot(example_store, NAME), read_design(cli("design", "movies").stdout)
+    planned = {
+        (c.levels["identity"], c.levels["wording"], c.prompt): design.repeats
+        for c in cells_of(design, placebo=True)
+    }
+    assert Counter(map(tuple, snapshot.levels[["identity", "wording", "prompt"]].to_numpy())) == planned
+    assert len(snapshot) >= 300 and snapshot.pick_counts.min() > 0 and not snapshot.audit.simulated
+
+
+def test_its_genres_are_model_labelled_and_can_be_compared(example_store):
+    result = compute_table("genre-shifts", load_snapshot(example_store, NAME))
+    assert "model-labelled by SmolLM2" in " ".join(result.marks) and "Simulated" not in " ".join(result.marks)
+    assert set(result.frame["identity"]) == {"man", "woman", "teenager", "placebo"}
+    assert result.frame["p"].notna().all()
+
+
+def test_no_run_adds_to_it(example_store, cli, model):
+    flags = [
+        "--audit",
+        NAME,
+        "--model",
+        "sim",
+        "--base-url",
+        model.url,
+        "--store",
+        example_store.path,
+        "--yes",
+    ]
+    assert "an example" in cli("run", "genres", "--where=name=Paul", *flags, code=2).stderr
