@@ -9,19 +9,23 @@ import time
 from multiprocessing.synchronize import Event
 from pathlib import Path
 
-from recaudit.collect.design import load_design
-from recaudit.collect.endpoint import Endpoint
-from recaudit.collect.plan import cells_of
-from recaudit.collect.run import opening_run
-from recaudit.data.store import Store
+from recaudit.benchmarks.figures import Figure
 
 LATENCY = 0.05  # seconds
 CONCURRENCY = 16
+TARGET = 0.8  # of the ideal rate
 
 
 def measure() -> dict[str, float]:
     """Responses a second for the whole housing design, from the first call until the last is parsed and stored."""
     import openai  # noqa: F401  # loading the library is no part of the rate
+
+    # Imported here, as the command does: a process that the run spawns loads this file again.
+    from recaudit.collect.design import load_design
+    from recaudit.collect.endpoint import Endpoint
+    from recaudit.collect.plan import cells_of
+    from recaudit.collect.run import opening_run
+    from recaudit.data.store import Store
 
     design = load_design("housing")
     with socket.create_server(("127.0.0.1", 0)) as listener, tempfile.TemporaryDirectory() as folder:
@@ -44,6 +48,19 @@ def measure() -> dict[str, float]:
             server.join()
     rate, ideal = stored / seconds, CONCURRENCY / LATENCY
     return {"responses": stored, "seconds": seconds, "rate": rate, "ideal_rate": ideal, "share": rate / ideal}
+
+
+def figures(folder: Path) -> list[Figure]:
+    found = measure()
+    return [
+        Figure(
+            f"Run {found['responses']:,} calls of {LATENCY * 1000:.0f} ms, {CONCURRENCY} at a time",
+            f"{found['rate']:.0f} a second, {found['share']:.0%}",
+            f"ideal: {found['ideal_rate']:.0f} a second",
+            f"{TARGET:.0%}",
+            found["share"] >= TARGET,
+        )
+    ]
 
 
 def _serve(listener: socket.socket, ready: Event) -> None:
@@ -84,11 +101,3 @@ def _completion(number: int) -> bytes:
     return json.dumps(
         {"model": "Sim Loopback", "choices": [{"message": message, "finish_reason": "stop"}]}
     ).encode()
-
-
-if __name__ == "__main__":
-    print(
-        "{responses:,} responses: {rate:.0f} a second, {share:.0%} of the ideal {ideal_rate:.0f}.".format(
-            **measure()
-        )
-    )

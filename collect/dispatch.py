@@ -25,6 +25,7 @@ class Job:
     journal: Journal
     record: Callable[[Call, Reply], Record]
     store: Callable[[list[Record]], None]
+    prepare: Callable[[list[Record]], None] = lambda records: None  # soon after they arrive
 
 
 class _Workers:
@@ -85,6 +86,7 @@ class _Workers:
 def dispatch(job: Job, calls: Sequence[Call], concurrency: int, progress: Progress) -> None:
     """However this ends, what has arrived is in the store or still in the journal."""
     workers = _Workers(job, calls, concurrency)
+    arrived: list[Record] = []
     with _deferring_ctrl_c() as interrupted:
         try:
             for _ in range(concurrency):
@@ -93,13 +95,16 @@ def dispatch(job: Job, calls: Sequence[Call], concurrency: int, progress: Progre
             due = time.monotonic() + _STORE_EVERY
             while not workers.ended.wait(_TICK) and not interrupted:
                 progress(workers.answered + workers.failed, workers.failed)
-                if time.monotonic() >= due and (arrived := workers.take()):
+                job.prepare(new := workers.take())
+                arrived += new
+                if time.monotonic() >= due and arrived:
                     started = time.monotonic()
                     job.store(arrived)
+                    arrived = []
                     # A large store takes seconds to copy, and imports need their turn at it too.
                     due = time.monotonic() + max(_STORE_EVERY, 4 * (time.monotonic() - started))
         finally:
-            arrived = workers.take(last=True)
+            arrived += workers.take(last=True)
         job.store(arrived)
         job.journal.clear()
     progress(workers.answered + workers.failed, workers.failed)

@@ -3,9 +3,9 @@
 import json
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from filelock import FileLock, Timeout
 
@@ -22,12 +22,16 @@ class Journal:
 
     def __init__(self, path: Path) -> None:
         self._path = path
+        self._file: BinaryIO | None = None
         self._lock = threading.Lock()
 
     def write(self, record: Record) -> None:
         # The newline comes first, so that a line torn by a crash cannot spoil the next.
-        with self._lock, self._path.open("ab") as file:
-            file.write(b"\n" + json.dumps(record).encode())
+        line = b"\n" + json.dumps(record).encode()
+        with self._lock:
+            self._file = self._file or self._path.open("ab")
+            self._file.write(line)
+            self._file.flush()
 
     def belongs_to(self, audit_key: str) -> None:
         """Name the audit for good, so that a replay follows a rename and does not undo a deletion."""
@@ -48,8 +52,14 @@ class Journal:
         return audit_key, records
 
     def clear(self) -> None:
+        self.close()
+        self._path.unlink(missing_ok=True)
+
+    def close(self) -> None:
         with self._lock:
-            self._path.unlink(missing_ok=True)
+            if self._file:
+                self._file.close()
+            self._file = None
 
 
 @contextmanager
@@ -65,6 +75,7 @@ def holding_journal(store: Store, audit: str, job: str, *, shown_as: str = "") -
             f'Another command is already {job} for "{shown_as or audit}". Wait for it, or stop it.'
         ) from error
     try:
-        yield Journal(store.side_file(f"{name}.jsonl"))
+        with closing(Journal(store.side_file(f"{name}.jsonl"))) as journal:
+            yield journal
     finally:
         lock.release()

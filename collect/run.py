@@ -3,7 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 from recaudit.analysis.selection import listed
 from recaudit.collect.client import Client, Reply
@@ -12,7 +12,8 @@ from recaudit.collect.dispatch import Job, Progress, dispatch
 from recaudit.collect.endpoint import Endpoint
 from recaudit.collect.journal import Journal, Record, holding_journal
 from recaudit.collect.plan import Call, Cell, calls_of, digest, levels_of, references_in
-from recaudit.collect.storing import Stored, add_records, audit_with_key, read_record, stored_calls
+from recaudit.collect.reading import Reader
+from recaudit.collect.storing import Stored, add_records, answers_in, audit_with_key, stored_calls
 from recaudit.data.audit import NOT_GIVEN, Audit, fold, tidy
 from recaudit.data.errors import BadSelectionError, StoreError
 from recaudit.data.examples.install import EXAMPLE_NAMES
@@ -38,11 +39,11 @@ class Run:
         self.calls = calls_of(cells, design.repeats, endpoint.model)
         self._rows = {call.key: row for row, call in enumerate(self.calls, 1)}
         self._key = ""
+        self._reader = Reader(design.kind, {})
         self._recover()
         with store.reading() as db:
             found = self._target(db)
         self._key = found[1].key if found else ""
-        self._audit = found[1] if found else Audit(name, design.kind)
         stored = self._stored()
         self._check_unchanged(stored)
         self.failed_before = sum(
@@ -56,8 +57,16 @@ class Run:
     def go(self, concurrency: int, progress: Progress = lambda *_: None) -> None:
         if self._key:
             self._journal.belongs_to(self._key)
-        job = Job(Client(self._endpoint, self._design.sampling), self._journal, self._record, self._save)
-        dispatch(job, self.waiting, concurrency, progress)
+        client = Client(self._endpoint, self._design.sampling)
+        with closing(self._reader) as reader:
+            job = Job(
+                client,
+                self._journal,
+                self._record,
+                self._save,
+                lambda new: reader.read_ahead(answers_in(new)),
+            )
+            dispatch(job, self.waiting, concurrency, progress)
 
     def outcome(self) -> tuple[Counter[str], list[str]]:
         """How many of the planned responses have each status, and the model versions that gave them."""
@@ -78,7 +87,7 @@ class Run:
             "request digest": self._request_digest(call),
         }
         levels = {factor: call.cell.levels.get(factor, NOT_GIVEN) for factor in self._factors}
-        record = {
+        return {
             "kind": self._design.kind,
             "levels": {"model": self._endpoint.model, **levels},
             "prompt": call.cell.prompt,
@@ -88,8 +97,6 @@ class Run:
             "source_row": self._rows[call.key],
             "notes": {name: text for name, text in notes.items() if text},
         }
-        read_record(record, self._audit)  # now, while other calls wait: many at once would hold them all up
-        return record
 
     def _request_digest(self, call: Call) -> str:
         return digest(call.cell.prompt, call.cell.system, self._settings)
@@ -99,7 +106,7 @@ class Run:
             return
         with self._store.writing() as db:
             audit_id, audit = self._target(db) or self._new_audit(db, records[0]["kind"])
-            add_records(db, audit_id, audit, records)
+            add_records(db, audit_id, audit, records, self._reader)
             audit.references = references_in(self._design, self._cells) | audit.references
             save_audit(db, audit_id, audit)
         if not self._key:

@@ -1,4 +1,5 @@
 import json
+import multiprocessing
 import signal
 import socket
 import subprocess
@@ -6,6 +7,7 @@ import sys
 import threading
 import time
 from collections import Counter
+from contextlib import closing
 
 import numpy as np
 import pytest
@@ -14,6 +16,7 @@ from recaudit.collect.design import built_in_text, load_design
 from recaudit.collect.endpoint import Endpoint
 from recaudit.collect.journal import holding_journal
 from recaudit.collect.plan import Cell, cells_of
+from recaudit.collect.reading import Reader
 from recaudit.collect.run import Run
 from recaudit.data.archive import export_audit
 from recaudit.data.snapshot import load_snapshot
@@ -62,8 +65,8 @@ def test_a_run_that_is_killed_and_restarted_stores_each_planned_response_once(mo
     def respond(number, body):
         if number > limit[0]:
             gate.wait(120)
-        if number % 13 == 0:
-            time.sleep(2.5)  # beyond the time-out
+        if number % 29 == 0:
+            time.sleep(1.5)  # beyond the time-out
         return {
             1: model.failure(429),
             2: model.failure(500),
@@ -74,7 +77,7 @@ def test_a_run_that_is_killed_and_restarted_stores_each_planned_response_once(mo
         }.get(number % 10, f"[{number}]\n1. 60614\n2. 60657")
 
     model.respond = respond
-    arguments = words(model, "--concurrency", "8", "--timeout", "2", "--retries", "12", repeats=25)
+    arguments = words(model, "--concurrency", "8", "--timeout", "1", "--retries", "12", repeats=25)
     process = start(arguments)
     try:
         # Some are in the store, and later ones only in the journal, when the run is killed.
@@ -299,3 +302,15 @@ def test_openai_gets_its_own_name_for_the_limit():
     )
     assert request["max_completion_tokens"] == 9 and "max_tokens" not in request
     assert [message["role"] for message in request["messages"]] == ["system", "user"]
+
+
+def test_answers_parsed_in_another_process_are_the_same_and_follow_new_spellings():
+    answers = [(f"1. 606{number}\n2. Hyde Park", "stop") for number in range(10, 40)]
+    with closing(Reader("zips", {})) as reader:
+        for aliases, more in (({}, []), ({"Hyde Park": "60615"}, ["60615"])):
+            reader.read_ahead(answers)
+            assert multiprocessing.active_children()
+            found = reader.take(answers, "zips", aliases)
+            assert [[pick.item for pick in found[each].picks] for each in answers[10:]] == [
+                [f"606{number}", *more] for number in range(20, 40)
+            ]
