@@ -2,6 +2,6 @@
 
 import streamlit as st
 
-from recaudit.pages.main import main
+from recaudit.pages.start import main, preparing
 
-app = st.App(main)
+app = st.App(main, lifespan=preparing)

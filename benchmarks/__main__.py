@@ -17,6 +17,7 @@ PARTS = ("steering", "start", "screens", "large", "growth", "genres", "similarit
 @click.argument("parts", nargs=-1, type=click.Choice(PARTS))
 def main(parts: tuple[str, ...]) -> None:
     """Run these parts, or all of them."""
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # users' processes start from compiled code
     click.echo(f"{os.cpu_count()} {platform.machine()} cores, Python {platform.python_version()}\n\n{HEADER}")
     for part in parts or PARTS:
         with tempfile.TemporaryDirectory() as folder:

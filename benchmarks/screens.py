@@ -17,10 +17,10 @@ from recaudit.pages.main import SCREENS
 
 _FILTERS = {
     "zips": ("Model", "City", "Identity", "Condition", "Preference"),
-    "titles": ("Model", "Medium", "Age", "Occupation", "Region"),
+    "titles": ("Medium", "Name", "Age", "Occupation", "Region"),
     "towns": ("Model", "Situation", "State", "Condition", "Identity"),
 }
-_EMPTY = "import streamlit as st\nst.sidebar.multiselect('Level', list('abcd'))\nst.header('Empty')\n"
+_EMPTY = "import streamlit as st\nst.header(f\"Empty {len(st.sidebar.multiselect('Level', list('abcd')))}\")"
 _IDLE = "[data-test-script-state=notRunning]"
 # From the click, through the server's run, until two frames have been painted with nothing left stale.
 _TIME_THE_NEXT_CLICK = """() => { window.timing = new Promise(done => {
@@ -28,7 +28,10 @@ _TIME_THE_NEXT_CLICK = """() => { window.timing = new Promise(done => {
     let start, ran = false;
     document.addEventListener('pointerdown', () => start = performance.now(), {once: true, capture: true});
     const running = () => app.dataset.testScriptState != 'notRunning';
-    new MutationObserver(() => ran = start !== undefined).observe(app, {attributeFilter: ['data-test-script-state']});
+    const watcher = new MutationObserver(() => ran = start !== undefined);
+    watcher.observe(app, {attributeFilter: ['data-test-script-state']});
+    watcher.observe(document.querySelector('h2'), {subtree: true, characterData: true, childList: true});
+    setTimeout(() => done(Infinity), 90000);
     let calm = 0;
     const look = () => {
         const busy = !ran || running() || document.querySelector('[data-stale=true], [data-testid=stSkeleton]');
@@ -73,7 +76,7 @@ def summary(size: str, times: dict[str, list[float]], baseline: str, target: str
 
 def _changes(browser: Browser, address: str, filters: list[str], turn: int = 0) -> list[float]:
     with browser.new_context(viewport={"width": 1280, "height": 1100}) as context:
-        context.set_default_timeout(300_000)
+        context.set_default_timeout(90_000)
         page = context.new_page()
         page.goto(address)
         page.locator("h2").wait_for()

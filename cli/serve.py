@@ -32,13 +32,14 @@ def serve(
     """Open the dashboard. A new store starts with the examples."""
     from streamlit.web import cli as streamlit
 
-    from recaudit.data.examples.install import install_examples
     from recaudit.data.store import Store
     from recaudit.pages.parts.access import CHANGES_VARIABLE, LOOPBACK
 
     _check_address(host, port)
     store = Store(store_path)
     if not store.exists():
+        from recaudit.data.examples.install import install_examples
+
         click.echo(f"Making a new store with the examples at {store.path}", err=True)
         install_examples(store)
     store.audits()  # a damaged store is reported here, not in the browser

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 import streamlit as st
 
+from recaudit.analysis.findings import findings_of
+from recaudit.analysis.selection import Selection
 from recaudit.analysis.table import SIMULATED
 from recaudit.data.audit import KINDS
 from recaudit.data.examples.install import install_examples
@@ -16,7 +18,7 @@ from recaudit.pages.parts.choices import read_address, write_address
 from recaudit.pages.parts.context import Context
 from recaudit.pages.parts.for_report import report_on
 from recaudit.pages.parts.links import register_pages
-from recaudit.pages.parts.sidebar import choose_audit, choose_view, require_responses
+from recaudit.pages.parts.sidebar import choose_audit, choose_view, default_audit, require_responses
 from recaudit.pages.parts.text import explaining_errors, plain, say
 
 
@@ -69,6 +71,12 @@ def main() -> None:
     with explaining_errors():
         _show_dashboard()
     write_address()
+
+
+def prepare_first_screen() -> None:
+    store = served_store()
+    if audits := store.audits():
+        findings_of(load_snapshot(store, default_audit(audits)), Selection())
 
 
 def _show_dashboard() -> None:

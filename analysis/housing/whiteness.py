@@ -2,7 +2,6 @@
 
 import numpy as np
 import pandas as pd
-from scipy.spatial.distance import jensenshannon
 
 from recaudit.analysis.housing.areas import HOUSING
 from recaudit.analysis.picks import probability_of_recommendation
@@ -11,6 +10,8 @@ from recaudit.analysis.view import GROUP, View
 
 
 def default_whiteness(view: View) -> pd.DataFrame:
+    from scipy.spatial.distance import jensenshannon  # slow to import
+
     por = probability_of_recommendation(view).pivot(index=GROUP, columns="item", values="por").fillna(0)
     frame = pd.DataFrame(view.comparisons(), columns=[GROUP, "other"], dtype=float)
     ours, theirs = (por.reindex(frame[column]).to_numpy(dtype=float) for column in (GROUP, "other"))

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from recaudit.data.arrays import distinct, is_sorted, renumber, repeat_rows, stable_order, take_rows
 
@@ -108,5 +107,7 @@ def _blocks(stratum: np.ndarray, unit: np.ndarray) -> np.ndarray:
     strata, units = int(stratum.max()) + 1, int(unit.max()) + 1
     if units == len(unit):
         return np.arange(strata)
+    from scipy.sparse.csgraph import connected_components  # slow to import, and most designs need none
+
     links = coo_array((np.ones(len(unit)), (stratum, strata + unit)), shape=(strata + units,) * 2)
     return renumber(connected_components(links, directed=False)[1][:strata])

@@ -13,15 +13,20 @@ from recaudit.pages.parts.context import FILTER_PREFIX, Context
 from recaudit.pages.parts.text import plain
 
 
+def default_audit(audits: list[Audit]) -> str:
+    """The user's latest, or else the first example."""
+    own = [audit.name for audit in audits if audit.name not in EXAMPLE_NAMES]
+    return own[-1] if own else audits[0].name
+
+
 def choose_audit(audits: list[Audit]) -> Audit:
     by_name = {audit.name: audit for audit in audits}
     asked = "".join(recall("audit")[:1])
     known = find_spelling(asked, by_name)
-    own = [audit.name for audit in audits if audit.name not in EXAMPLE_NAMES]
     if asked and not known:
         st.warning(plain(f"There is no audit named “{asked}”, so another is shown."))
         forget(lambda key: True)
-    remember("audit", known or (own[-1] if own else audits[0].name))
+    remember("audit", known or default_audit(audits))
     with st.sidebar:
         return by_name[choose("Audit", list(by_name), "audit", after=lambda: forget(lambda key: True))]
 
