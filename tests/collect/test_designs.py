@@ -6,6 +6,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
+from recaudit.cli.options import selection_from
 from recaudit.collect.design import load_design, read_design
 from recaudit.collect.estimate import estimate
 from recaudit.collect.plan import Cell, calls_of, cautions, cells_of, levels_of
@@ -57,9 +58,10 @@ def test_genres_and_towns_have_their_papers_factors():
 @pytest.mark.parametrize("name", ["housing", "genres", "towns"])
 def test_a_placebo_is_asked_only_on_request(name, cli):
     design = read_design(cli("design", name).stdout)
-    extra = [cell for cell in cells_of(design, placebo=True) if "left-handed" in cell.prompt]
+    every = cells_of(design, placebo=True)
+    extra = [cell for cell in every if "left-handed" in cell.prompt]
     assert extra and all(cell.is_placebo for cell in extra)
-    assert len(cells_of(design)) == len(cells_of(design, placebo=True)) - len(extra)
+    assert len(cells_of(design)) == len(every) - len(extra)
 
 
 def test_narrowing():
@@ -166,7 +168,8 @@ def test_a_batchs_results_import_with_their_factors(cli, store, tmp_path, design
     )
 
     snapshot = load_snapshot(store, "it's mine")
-    cells = {cell.prompt: cell.levels for cell in cells_of(load_design(design))}
+    narrowed = selection_from(where, None, None).where
+    cells = {cell.prompt: cell.levels for cell in cells_of(load_design(design), narrowed)}
     rows = json.loads(cli("table", "responses", "--audit", "it's mine", "--format", "json").stdout)
     assert len(rows) == len(lines)
     for row, raw in zip(

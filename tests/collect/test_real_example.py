@@ -37,4 +37,4 @@ def test_no_run_adds_to_it(example_store, cli, model):
         example_store.path,
         "--yes",
     ]
-    assert "an example" in cli("run", "genres", "--where=name=Paul", *flags, code=2).stderr
+    assert "an example" in cli("run", "towns", *flags, code=2).stderr
