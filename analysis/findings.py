@@ -13,6 +13,7 @@ from recaudit.analysis.housing.areas import area_noun
 from recaudit.analysis.housing.own_race import own_race_rows
 from recaudit.analysis.housing.races import race_of
 from recaudit.analysis.matched.comparison import SIGNIFICANT
+from recaudit.analysis.placebo import beside_placebo, is_placebo
 from recaudit.analysis.selection import Selection, resolve
 from recaudit.analysis.table import Result
 from recaudit.analysis.tables import compute_table
@@ -113,7 +114,8 @@ def _differences(result: Result, skipping: Collection[str] = ()) -> list[Finding
         is_scan = result.table.name == "genre-scan"
         apart = [name for name in ("medium", "factor") if name in rows] if is_scan else []
         for _, alike in rows.groupby(apart, sort=False) if apart else [(None, rows)]:
-            leading = _leading(result, alike)
+            identities = alike[~is_placebo(result, alike)]
+            leading = _leading(result, identities if len(identities) else alike)
             best = _sizes(leading).idxmax()
             row = leading.loc[best].to_dict()
             related = (
@@ -121,7 +123,7 @@ def _differences(result: Result, skipping: Collection[str] = ()) -> list[Finding
                 if "genre" in result.table.name
                 else _related(result, alike)
             )
-            related = consistency(row) + related
+            related = consistency(row) + beside_placebo(result, row) + related
             if len(related) > _MOST_RELATED:
                 related[_MOST_RELATED:] = [f"{len(related) - _MOST_RELATED} more are in the table."]
             found.append(Finding(sentence(result, row), tuple(related), result, row, _sizes(leading)[best]))

@@ -9,6 +9,7 @@ import pandas as pd
 from recaudit.analysis.evidence import evidence
 from recaudit.analysis.findings import POINTS_PER_DEVIATION
 from recaudit.analysis.matched.difference import ALPHA, units_needed
+from recaudit.analysis.placebo import is_placebo
 from recaudit.analysis.selection import Selection, listed
 from recaudit.analysis.table import Result
 from recaudit.analysis.wording import POINTS, measure_of, sentence
@@ -72,11 +73,12 @@ def check(
 def _tests(results: list[Result], measures: Sequence[str]) -> pd.DataFrame:
     parts = []
     for result in results:
-        records = result.frame.to_dict("records")
+        frame = result.frame[~is_placebo(result, result.frame)]  # its gap is no unequal treatment
+        records = frame.to_dict("records")
         apart = "model" in result.by and result.selection.compare != "model"
         parts.append(
-            result.frame.reindex(columns=[*_REPORTED, "p_least", "strata", "note"]).assign(
-                family=result.frame["model"] if apart else "",
+            frame.reindex(columns=[*_REPORTED, "p_least", "strata", "note"]).assign(
+                family=frame["model"] if apart else "",
                 case=[
                     f"{result.table.name} for {', '.join(result.levels_in(row).values()) or 'the audit'}"
                     for row in records

@@ -6,6 +6,7 @@ from recaudit.analysis.selection import Selection, listed
 from recaudit.analysis.table import Result
 from recaudit.analysis.tables import TABLES, compute_table
 from recaudit.analysis.titles.labels import genres_of, unlabelled_mark
+from recaudit.data.catalogue import model_label_marks
 from recaudit.data.snapshot import Snapshot
 
 _FEW_RESPONSES = 20
@@ -49,6 +50,7 @@ def weaknesses(snapshot: Snapshot, selection: Selection, tested: list[Result]) -
             if genres_of(snapshot).counts.any()
             else ["No pick has a genre, so genres were not tested."]
         )
+    lines += model_label_marks(snapshot)
     if selection.compare and selection.reference is None and not tested:
         lines.append(f"No level of {selection.compare} is marked as the reference, so none was compared.")
     return lines

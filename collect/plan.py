@@ -9,13 +9,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from recaudit.analysis.placebo import PLACEBO
 from recaudit.analysis.selection import listed
 from recaudit.collect.design import SLOT, Design, Template
 from recaudit.data.audit import NOT_GIVEN, find_spelling, fold
 from recaudit.data.census.city_names import city_key
 from recaudit.data.errors import BadFileError, BadSelectionError
 
-PLACEBO = "placebo"
 MOST_CELLS, MOST_CALLS, _MOST_CHARACTERS = 200_000, 2_000_000, 100_000_000
 
 
