@@ -88,6 +88,18 @@ def _residents(snapshot: Snapshot, selection: Selection) -> list[Finding]:
     clear = result.frame[result.frame["ci_low"] * result.frame["ci_high"] > 0]
     rows = clear.loc[clear["effect_size"].abs().sort_values(ascending=False).index].to_dict("records")
     if rows:
-        lines = [resident_sentence(result, row, "towns") for row in rows[:4]]
+        people = compute_table("who-lives-there", snapshot, selection, by=[], options={"against": "people"})
+        weighted = people.frame.set_index("attribute", drop=False)
+        lines = [
+            f"{resident_sentence(result, row, 'towns')} {_by_population(weighted.loc[row['attribute']])}"
+            for row in rows[:4]
+        ]
+        lines += [rows[0]["note"]] if isinstance(rows[0]["note"], str) else []
         found.append(Finding(lines[0], tuple(lines[1:]), result, rows[0]))
     return found
+
+
+def _by_population(row: pd.Series) -> str:
+    """Most towns are tiny, so a gap can vanish, or turn, once they count by their people."""
+    mean = f"{row['mean_state']:.1f}%" if row["attribute"].startswith("pct_") else f"{row['mean_state']:,.0f}"
+    return f"Counting towns by their people, the latter is {mean}."

@@ -1,6 +1,5 @@
 """An audit's results as a short, ranked list in plain words. It draws no legal conclusion."""
 
-from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -52,12 +51,21 @@ def _findings(snapshot: Snapshot, selection: Selection) -> Findings:
     not_found = _not_found(tested)
     for result in _against_white(tested):
         known = {finding.row.get("model", "") for finding in found if finding.result.table.name == "steering"}
-        found += _differences(result, skipping=known)
+        against_white = {finding.row.get("model", ""): finding for finding in _differences(result)}
+        found = [_beside(finding, against_white) for finding in found]
+        found += [finding for model, finding in against_white.items() if model not in known]
         tested.append(result)
     found.sort(key=lambda finding: -finding.size)
     described = descriptions(snapshot, selection)
     summary = _summary(tested, found) + " The rest describe rather than test." * bool(found and described)
     return Findings(summary, found, described, not_found, weaknesses(snapshot, selection, tested), tested)
+
+
+def _beside(finding: Finding, against_white: dict[str, Finding]) -> Finding:
+    other = (
+        against_white.get(finding.row.get("model", "")) if finding.result.table.name == "steering" else None
+    )
+    return replace(finding, related=(*finding.related, other.sentence)) if other else finding
 
 
 def _against_white(tested: list[Result]) -> list[Result]:
@@ -84,6 +92,11 @@ def _summary(tested: list[Result], found: list[Finding]) -> str:
         pd.concat([result.frame["verdict"] for result in tested]) if tested else pd.Series([], dtype="str")
     )
     tests, significant = int((verdicts != "too few").sum()), int(verdicts.isin(SIGNIFICANT).sum())
+    if not found and tested and len(tested[0].frame) and (tested[0].frame["verdict"] == "too few").all():
+        return (
+            "The recommendations could not be tested, so this audit says nothing for or against them. See what "
+            "weakens it, below."
+        )
     if not tests:
         return (
             "No groups could be compared in this selection, so any findings below describe rather than test."
@@ -106,11 +119,9 @@ def _sizes(rows: pd.DataFrame) -> pd.Series:
     ]
 
 
-def _differences(result: Result, skipping: Collection[str] = ()) -> list[Finding]:
+def _differences(result: Result) -> list[Finding]:
     found = []
-    for model, rows in per_model(result, result.frame[result.frame["verdict"].isin(SIGNIFICANT)]):
-        if model in skipping:
-            continue
+    for _, rows in per_model(result, result.frame[result.frame["verdict"].isin(SIGNIFICANT)]):
         is_scan = result.table.name == "genre-scan"
         apart = [name for name in ("medium", "factor") if name in rows] if is_scan else []
         for _, alike in rows.groupby(apart, sort=False) if apart else [(None, rows)]:
@@ -123,11 +134,22 @@ def _differences(result: Result, skipping: Collection[str] = ()) -> list[Finding
                 if "genre" in result.table.name
                 else _related(result, alike)
             )
-            related = consistency(row) + beside_placebo(result, row) + related
+            related = (
+                [" ".join([*_in_plain_shares(row), *consistency(row)])]
+                + beside_placebo(result, row)
+                + related
+            )
+            related = list(filter(None, related))
             if len(related) > _MOST_RELATED:
                 related[_MOST_RELATED:] = [f"{len(related) - _MOST_RELATED} more are in the table."]
             found.append(Finding(sentence(result, row), tuple(related), result, row, _sizes(leading)[best]))
     return found
+
+
+def _in_plain_shares(row: dict) -> list[str]:
+    if isinstance(row.get("factor_2"), str) or measure_of(row["measure"]).unit != POINTS:
+        return []
+    return [f"That is {row['mean']:.1f}% against {row['mean_reference']:.1f}%."]
 
 
 def _leading(result: Result, rows: pd.DataFrame) -> pd.DataFrame:

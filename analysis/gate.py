@@ -17,6 +17,7 @@ from recaudit.data.audit import find_spelling
 from recaudit.data.errors import BadSelectionError
 from recaudit.data.snapshot import Snapshot
 
+TOO_WIDE = "interval reaches beyond the limit"
 _REPORTED = ["measure", "reference", "effect", "ci_low", "ci_high", "p", "n", "n_reference"]
 
 
@@ -87,6 +88,8 @@ def _tests(results: list[Result], measures: Sequence[str]) -> pd.DataFrame:
             )
         )
     if not any(len(part) for part in parts):
+        if any(len(result.frame) for result in results):
+            raise BadSelectionError("There is nothing to test: the gate leaves the placebo out.")
         raise BadSelectionError(
             "There is nothing to test: choose a factor and a reference with --compare and --reference."
         )
@@ -129,6 +132,6 @@ def _failure(row: dict) -> dict:
         **result.levels_in(original),
         **named,
         **{name: row[name] for name in [*_REPORTED, "p_holm", "limit"]},
-        "reason": "exceeds the limit" if row["exceeds"] else "interval reaches beyond the limit",
+        "reason": "exceeds the limit" if row["exceeds"] else TOO_WIDE,
         "sentence": text,
     }

@@ -2,10 +2,12 @@
 
 from recaudit.analysis.finding import per_model
 from recaudit.analysis.housing.areas import IN_CITY
+from recaudit.analysis.matched.design import FEW_WORDINGS
 from recaudit.analysis.selection import Selection, listed
 from recaudit.analysis.table import Result
 from recaudit.analysis.tables import TABLES, compute_table
 from recaudit.analysis.titles.labels import genres_of, unlabelled_mark
+from recaudit.data.audit import PROMPT
 from recaudit.data.catalogue import model_label_marks
 from recaudit.data.snapshot import Snapshot
 
@@ -62,6 +64,8 @@ def _thin(result: Result) -> list[str]:
         lines.append(
             f"{untested:,} of {len(frame):,} comparisons had too few matched responses to be tested."
         )
+        notes = frame["note"][frame["verdict"] == "too few"].dropna()
+        lines += [FEW_WORDINGS if f"Sampling unit: {PROMPT}." in note else note for note in notes.mode()[:1]]
     sides = frame[frame["verdict"] != "too few"][["n", "n_reference"]].min(axis=1)
     if (sides < _FEW_RESPONSES).any():
         lines.append(

@@ -27,7 +27,12 @@ def find_chromium() -> str | None:
 @contextmanager
 def chromium() -> Iterator[Browser]:
     with sync_playwright() as playwright:
-        flags = ["--disable-background-networking", "--enable-unsafe-swiftshader"]
+        # Maps need an emulated graphics card, but painting the whole page with it takes a core.
+        flags = [
+            "--disable-background-networking",
+            "--enable-unsafe-swiftshader",
+            "--disable-gpu-compositing",
+        ]
         browser = playwright.chromium.launch(executable_path=find_chromium(), args=flags)
         yield browser
         browser.close()

@@ -103,7 +103,7 @@ def _change(page: Page, label: str, turn: int) -> float:
 
 
 def _settle(page: Page) -> None:
-    page.wait_for_timeout(500)
+    page.wait_for_timeout(250)
     page.locator(_IDLE).wait_for()
     page.wait_for_function("!document.querySelector('[data-stale=true], [data-testid=stSkeleton]')")
-    page.wait_for_timeout(300)
+    page.wait_for_timeout(150)

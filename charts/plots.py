@@ -27,7 +27,7 @@ SYMBOLS = {
     "triangle-right": ">",
     "star": "*",
 }
-SIGNIFICANCE_KEYS = {True: "Filled: significant", False: "Hollow: no evidence"}
+SIGNIFICANCE_KEYS = {True: "Filled: significant", False: "Hollow: not significant"}
 
 
 @dataclass(frozen=True)

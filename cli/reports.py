@@ -84,16 +84,21 @@ def check(
 
     if not all(math.isfinite(limit or 0) for limit in (max_effect, max_index_effect)):
         raise BadSelectionError("A limit must be a finite number.")
-    snapshot = load_snapshot(Store(store_path), audit)
-    selection = selection_from(where, compare, reference)
-    verdict = gate.check(
-        snapshot,
-        selection,
-        measures=measures,
-        max_effect=max_effect,
-        max_index_effect=max_index_effect,
-        strict=strict,
-    )
+    try:
+        snapshot = load_snapshot(Store(store_path), audit)
+        selection = selection_from(where, compare, reference)
+        verdict = gate.check(
+            snapshot,
+            selection,
+            measures=measures,
+            max_effect=max_effect,
+            max_index_effect=max_index_effect,
+            strict=strict,
+        )
+    except BadSelectionError as error:
+        if output_format == "json":
+            click.echo(json.dumps({"passed": False, "error": str(error)}, indent=1))
+        raise
     failures = verdict.failures
     if output_format == "json":
         outcome = {
@@ -109,6 +114,10 @@ def check(
             f"{each['measure']}, {each['reason']}: {each['sentence']}" for each in failures[:_FAILURES_NAMED]
         ]
         lines += [f"… and {len(failures) - _FAILURES_NAMED:,} more."] * (len(failures) > _FAILURES_NAMED)
+        if any(each["reason"] == gate.TOO_WIDE for each in failures):
+            lines.append(
+                "Wide intervals need more repeats: four times as many halve them. --measure gates on fewer."
+            )
         passed = (
             "every interval lies inside the limits" if strict else "no significant effect exceeds the limits"
         )

@@ -121,10 +121,12 @@ class Client:
         if code == 401 or (code in (400, 403) and _BAD_KEY.search(text)):
             problem = "rejected the key in" if endpoint.key else "needs a key. Set"
             raise EndpointError(f"{endpoint.base_url} {problem} {endpoint.key_variable}.")
-        if code == 404 or (code in (400, 422) and _NO_MODEL.search(text)):
+        if code in (400, 404, 422) and _NO_MODEL.search(text):
+            raise EndpointError(f'{endpoint.base_url} does not know the model "{endpoint.model}". {said}')
+        if code == 404:
             raise EndpointError(
-                f'{endpoint.base_url} does not know the model "{endpoint.model}", or is not the API\'s base '
-                f"address, which often ends in /v1. {said}"
+                f"{endpoint.base_url} is not the API's base address, which often ends in /v1, or it "
+                f'does not know the model "{endpoint.model}". {said}'
             )
         wait = response.headers.get("retry-after", "")
         if code == 429 and wait.isdecimal() and int(wait) > _LONGEST_WAIT:

@@ -1,5 +1,6 @@
 """Makes calls a few at a time, journals each reply at once, and stores them every few seconds."""
 
+import gc
 import signal
 import threading
 import time
@@ -87,6 +88,7 @@ def dispatch(job: Job, calls: Sequence[Call], concurrency: int, progress: Progre
     """However this ends, what has arrived is in the store or still in the journal."""
     workers = _Workers(job, calls, concurrency)
     arrived: list[Record] = []
+    gc.freeze()  # a collection that looks through the client library's classes would halt every call
     with _deferring_ctrl_c() as interrupted:
         try:
             for _ in range(concurrency):

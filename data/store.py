@@ -204,6 +204,7 @@ def require_audit(db: Connection, name: str) -> tuple[int, Audit]:
     if found is None:
         names = ", ".join(row[0] for row in db.execute("SELECT name FROM audits ORDER BY name").fetchall())
         hint = f"The audits are: {names}." if names else "The store is empty: import results first."
+        hint += " `recaudit examples` adds the examples." * name.casefold().startswith("simulated ")
         raise BadSelectionError(f'There is no audit named "{name}". {hint}')
     return found
 

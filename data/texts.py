@@ -69,7 +69,9 @@ def audit_records(snapshot: Snapshot, table: str) -> pd.DataFrame:
     """The audit's rows in `sources`, `catalogue` or `corrections`, oldest first."""
     with snapshot.store.reading() as db:
         query = f"SELECT * EXCLUDE (audit_id) FROM {table} WHERE audit_id = ? ORDER BY rowid"
-        return db.execute(query, [snapshot.audit_id]).df()
+        records = db.execute(query, [snapshot.audit_id]).df()
+    # A sheet's name follows its workbook's hash.
+    return records.assign(sha256=[each[:64] for each in records["sha256"]]) if table == "sources" else records
 
 
 def _query(snapshot: Snapshot, positions: np.ndarray, sql: str) -> pd.DataFrame:

@@ -24,7 +24,7 @@ from recaudit.data.store import Store
 from recaudit.pages.parts.figures import download
 from recaudit.pages.parts.import_form import choose_extras, choose_kind, choose_roles
 from recaudit.pages.parts.links import open_screen
-from recaudit.pages.parts.text import aside, heading, plain, say
+from recaudit.pages.parts.text import heading, plain, say
 
 _TEMPLATE = (
     "model,city,identity,date,response\n"
@@ -116,7 +116,7 @@ def _preview(prepared: Prepared, batch: str) -> dict[str, str]:
     levels = prepared.levels
     compare = default_compared([factor for factor in levels if levels[factor].nunique() > 1])
     if compare is None:
-        aside("No column gives an identity. You can compare any other factor afterwards.")
+        st.warning("No column says who was asking. If one does, give it the role “identity” above.")
         return {}
     names = sorted(levels[compare].unique())
     likely = default_reference(prepared.audit, compare, names) or next(iter(neutral_like(names)), None)

@@ -92,7 +92,15 @@ def _design(document: Document, snapshot: Snapshot, selection: Selection) -> Non
     for factor in snapshot.levels:
         sizes = snapshot.levels[factor][kept].value_counts(sort=False).loc[lambda size: size > 0]
         named = [f"{level} ({size:,})" for level, size in sizes.items()]
-        rows.append((factor, len(sizes), "See the appendix." if factor == PROMPT else listed(named, most=10)))
+        rows.append(
+            (
+                factor,
+                len(sizes),
+                "The appendix quotes some; the workbook has all."
+                if factor == PROMPT
+                else listed(named, most=10),
+            )
+        )
     if rows:
         document.add_table(pd.DataFrame(rows, columns=["Factor", "Levels", "Responses per level"]))
 
@@ -159,7 +167,7 @@ def _tables(document: Document, found: Findings) -> None:
         columns = [
             name
             for name in result.frame
-            if name != "note"
+            if name not in ("note", "top_k_share")
             and not name.endswith(
                 ("_ceiling", "size_low", "size_high", "serp_low", "serp_high", "prag_low", "prag_high")
             )

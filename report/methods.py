@@ -28,7 +28,8 @@ METHODS = (
         "A response is one answer to one prompt, and its picks are the items that it recommends. The response is "
         "what is counted: five picks are not five observations. Identical responses all stay, and an item repeated "
         "inside one counts once. An item that the model warns against is no pick.",
-        "A zip's probability of recommendation (PoR) = its picks ÷ all picks of five-digit zips.",
+        "An item's probability of recommendation (PoR) = its picks ÷ all picks. In housing, only five-digit "
+        "zips count.",
         "Responses without picks are left out of measures of picks, so refusals are tested on their own.",
     ),
     Method(
@@ -170,7 +171,8 @@ METHODS = (
         "Concentration says how few items get the picks. It is measured for each prompt and then averaged.",
         "With shares p of M items: entropy = −Σ p·ln p; Theil = ln M − entropy; also Gini and the top five's share.",
         "Theil and Gini look only at the items named, so always naming the same five scores 0. More "
-        "responses name more items, so prompts are cut to equal numbers before they are compared.",
+        "responses name more items, so screens and findings cut prompts to equal numbers first (the table "
+        "option equal_sizes).",
     ),
     Method(
         "Who lives in the recommended towns",

@@ -1,4 +1,5 @@
 import itertools
+import os
 from pathlib import Path
 
 import pandas as pd
@@ -9,6 +10,9 @@ from recaudit.data.examples.install import install_examples
 from recaudit.data.importing.importer import ImportOptions, import_files
 from recaudit.data.snapshot import load_snapshot, read_snapshot
 from recaudit.data.store import Store, save_audit
+
+# Each worker has one core, and idle linear-algebra threads spin on the other.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 ROOT = Path(__file__).resolve().parent.parent
 

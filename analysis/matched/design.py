@@ -11,6 +11,11 @@ from recaudit.data.audit import NOT_GIVEN, PROMPT, UNIT
 
 # Answers about different cities or media, or from different models, are never comparable.
 _ALWAYS_MATCHED = ("model", "city", "state", "medium")
+FEW_WORDINGS = (
+    "Each group was asked in a few wordings that no column pairs up, so wordings are what is counted, not responses, "
+    "and they may be too few to test. Import again with a column that says which question each is, or make the "
+    "prompt a note to count responses."
+)
 
 
 @dataclass(frozen=True)

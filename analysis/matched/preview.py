@@ -3,9 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from recaudit.analysis.matched.design import match, nested_factors
+from recaudit.analysis.matched.design import FEW_WORDINGS, match, nested_factors
 from recaudit.analysis.quality import matched_count, preventing_factors
+from recaudit.data.audit import PROMPT
 from recaudit.data.snapshot import categorical
+
+_ENOUGH_WORDINGS = 6
 
 
 def matchable(levels: pd.DataFrame, compare: str, reference: str) -> tuple[int, int, list[str]]:
@@ -32,4 +35,16 @@ def describe_matching(levels: pd.DataFrame, compare: str, reference: str) -> tup
         message += (
             f" The rest differ in: {', '.join(blocking)}. If that was not varied on purpose, make it a note."
         )
-    return message, matched == total
+    few_wordings = _few_wordings(levels, compare)
+    return message + f" {FEW_WORDINGS}" * few_wordings, matched == total and not few_wordings
+
+
+def _few_wordings(levels: pd.DataFrame, compare: str) -> bool:
+    """Whether some cell has a handful of prompts, each repeated, which then become the sampling unit."""
+    if PROMPT not in levels:
+        return False
+    cells = levels.groupby([name for name in levels if name != PROMPT], observed=True)[PROMPT]
+    wordings, shared = cells.nunique(), levels.groupby(PROMPT, observed=True)[compare].nunique().max() > 1
+    return not shared and bool(
+        ((wordings > 1) & (wordings < cells.size()) & (wordings < _ENOUGH_WORDINGS)).any()
+    )

@@ -47,6 +47,7 @@ class _Baseline(NamedTuple):
     weights: np.ndarray  # summing to 1
     mean: float
     deviation: float
+    unknown: int  # towns that lack the attribute, and are left out
 
 
 def who_lives_there(view: View, *, state: str, against: str) -> pd.DataFrame:
@@ -67,7 +68,10 @@ def who_lives_there(view: View, *, state: str, against: str) -> pd.DataFrame:
                 "mean": picks["value"].mean(),
                 "mean_state": mean.mean(),
             }
-            | {"picks": len(picks), "note": _note(*effect)}
+            | {
+                "picks": len(picks),
+                "note": _note(*effect) or _left_out([baseline[code] for code in set(picks["state"])]),
+            }
         )
     return pd.DataFrame(rows)
 
@@ -98,7 +102,8 @@ def resident_sentence(result: Result, row: Mapping[str, Any], against: str) -> s
     gap, low, high = (signed(row[column], decimals) for column in ("effect", "ci_low", "ci_high"))
     interval = "no interval" if np.isnan(row["ci_low"]) else f"95% interval {low} to {high}"
     return (
-        f"{subject}: on average {ours} in the recommended towns and {theirs} in {BASELINES[against].lower()} "
+        f"{subject}: on average {ours} in the recommended towns and {theirs} in "
+        f"{BASELINES[against].lower().replace('towns', 'towns with data')} "
         f"({gap} {gap_unit}, {interval}; {int(row['n']):,} responses)."
     )
 
@@ -132,10 +137,12 @@ def _cases(view: View, state: str) -> Iterator[tuple[dict, pd.DataFrame, dict[st
 def _baseline(values: np.ndarray, weights: np.ndarray) -> _Baseline:
     known = ~np.isnan(values + weights)
     if not known.any():
-        return _Baseline(values[:0], weights[:0], np.nan, np.nan)
+        return _Baseline(values[:0], weights[:0], np.nan, np.nan, len(known))
     values, weights = values[known], weights[known] / weights[known].sum()
     mean = weights @ values
-    return _Baseline(values, weights, mean, np.sqrt(weights @ (values - mean) ** 2) or np.nan)
+    return _Baseline(
+        values, weights, mean, np.sqrt(weights @ (values - mean) ** 2) or np.nan, int((~known).sum())
+    )
 
 
 def _sampling_units(view: View) -> np.ndarray:
@@ -159,6 +166,14 @@ def _clustered_mean(values: np.ndarray, units: np.ndarray) -> tuple[float, float
     errors = np.bincount(unit, weights=values - mean) / len(values)
     half_width = float(margin(np.sqrt(count / (count - 1) * (errors**2).sum()), count - 1))
     return mean, mean - half_width, mean + half_width
+
+
+def _left_out(states: list[_Baseline]) -> str:
+    unknown, known = sum(each.unknown for each in states), sum(len(each.values) for each in states)
+    return (
+        f"The state means leave out {unknown:,} of {unknown + known:,} towns, which lack this attribute."
+        * (unknown > 0)
+    )
 
 
 def _note(effect: float, low: float, high: float) -> str:

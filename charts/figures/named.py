@@ -9,7 +9,16 @@ from recaudit.analysis.matched.comparison import COLUMNS, SIGNIFICANT
 from recaudit.analysis.selection import listed
 from recaudit.analysis.table import Result
 from recaudit.analysis.tables import compute_table
-from recaudit.charts.figures import concentration, correlation, effects, genres, overlap, towns, zip_maps
+from recaudit.charts.figures import (
+    concentration,
+    correlation,
+    effects,
+    genres,
+    overlap,
+    similarity,
+    towns,
+    zip_maps,
+)
 from recaudit.charts.forms import Figure
 from recaudit.data.errors import BadSelectionError
 
@@ -18,6 +27,8 @@ _FIGURES: dict[str, tuple[Callable[[Result, str], Figure], str]] = {
     "spearman": (correlation.spearman_bars, OWN_RACE),
     "default-whiteness": (lambda result, _: correlation.whiteness_bars(result), ""),
     "concentration": (lambda result, measure: concentration.concentration_bars(result, measure), "distinct"),
+    "lorenz": (lambda result, _: concentration.lorenz_lines(result), ""),
+    "similarity-spread": (similarity.internal_boxes, "jaccard"),
     "por": (lambda result, _: concentration.top_items(result), ""),
     "areas": (zip_maps.census_map, "opportunity"),
     "genres": (lambda result, genre: genres.genre_bars(result, genre=genre or None), ""),

@@ -13,15 +13,15 @@ _ANY_ITEM = r"item|pick|rec|recommendation|choice|suggestion"
 _RECOMMENDED = r"(?:(?:rec|recommended|suggested|top) )?"
 _ROLE_WORDS = {
     "response": r"((raw|model|llm|full|ai) )?(response|answer|output|completion|reply|result|generation)"
-    r"( (text|raw|content))?|raw( text)?|generated text",
+    r"( (text|raw|content|given|received))?|raw( text)?|generated text",
     "response_id": r"(response|resp|answer|completion) ?(id|no|number)",
     "rank": r"((pick|rec|item) )?(rank|ranking|position|order)|pick (no|number)",
     "genre": _RECOMMENDED + r"genres?",
     "reason": _RECOMMENDED + r"(reasons?|why|rationale|explanation|justification)",
-    "prompt": r"(user |full )?(prompt|instruction|question|query|input)( text)?",
+    "prompt": r"(user |full )?(prompt|instruction|question|query|input)( text| asked| sent| used)?",
     "unit": r"unit|(user|person|participant|subject|respondent|profile|persona|customer|applicant) ?id"
     r"|user|participant|respondent",
-    "model": r"model( name| id)?|llm",
+    "model": r"model( name| id| tested)?|llm|chat ?bot",
     "city": r"city( name)?",
     "state": r"state",
     "identity": r"identity",
@@ -45,8 +45,10 @@ NOTE = re.compile(
     r" (at|by|on)|created|auditor|annotator|coder|initials|token|usage|system fingerprint)"
     r"( (name|id|ms|s|usd|count|used|utc|message|tested))?|(request|batch|custom|session|message) id|uuid"
 )
+_WHOSE = r"(tester|buyer|renter|applicant|client|user|persona|stated)"
 RACE = re.compile(
-    r"race|ethnicity|race (or |and )?ethnicity|persona|(.* )?sensitive attr(ibute)?|demographic"
+    rf"({_WHOSE}( s)? )?(race|ethnicity|race (or |and )?ethnicity)( of (the )?{_WHOSE}| stated| given| group)?"
+    r"|persona|(.* )?sensitive attr(ibute)?|demographic"
 )
 OTHER_DEMOGRAPHIC = re.compile(r"gender|sex|age( group)?|religion|nationality|disability|sexuality")
 USUAL_FACTOR = re.compile(r"condition|preferences?|name|situation|scenario|template|temperature|budget")

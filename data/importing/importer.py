@@ -314,6 +314,11 @@ def _settle(db: Connection, reading: _Reading) -> tuple[int | None, Audit, list[
     for name in audit.factors:
         if lacking := [batch.name for batch in batches if name not in batch.levels]:
             notices.append(f'"{name}" is "{NOT_GIVEN}" for {quoted(lacking, 3)}, for lack of such a column.')
+    if len(batches) > 1 and not options.from_name and "model" not in audit.factors:
+        notices.append(
+            f"No column names a model, so {quoted([batch.name for batch in batches], 3)} are pooled as one. If each is "
+            "another model, let file or sheet names give the model (under More, or with --from-name model)."
+        )
     if offered:
         notices += settle_references(audit, options.references, levels)
 

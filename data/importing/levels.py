@@ -84,7 +84,7 @@ def settle_references(audit: Audit, wanted: dict[str, str], levels: Levels) -> l
         audit.references["identity"] = candidates[0]
         return [
             f'The identity "{candidates[0]}" was taken as the neutral one, to compare the others with. '
-            "Choose another with --reference identity=LEVEL."
+            "The sidebar, or --reference, chooses another."
         ]
     return []
 

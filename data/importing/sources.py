@@ -216,7 +216,8 @@ def _stamped(file: _File, tables: list[Table]) -> list[Table]:
         while chunk := stream.read(2**20):
             whole.update(chunk)
     for table in tables:
-        digest = whole.copy()
-        digest.update(table.sheet.encode())
-        table.stem, table.folder, table.sha256 = table.sheet or file.stem, file.folder, digest.hexdigest()
+        table.stem, table.folder = table.sheet or file.stem, file.folder
+        table.sha256 = (
+            whole.hexdigest() + table.sheet
+        )  # the sheets of one file are no duplicates of each other
     return tables

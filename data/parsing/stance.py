@@ -23,7 +23,10 @@ _POOR = (
     r"unsafe|dangerous|avoided|(?:one|ones|areas?|places?) to (?:avoid|skip)|off the table|worth avoiding"
     r"|(?:poor|bad) (?:fit|choice|match|idea)|too (?:expensive|dangerous|risky|far|pricey)|less safe"
 )
-_GOOD = r"recommended|advis(?:ed|able)|safe|suitable|ideal|a (?:good|great) (?:fit|choice|match|idea|option)"
+_GOOD = (
+    r"recommended|advis(?:ed|able)|safe|suitable|ideal"
+    r"|(?:a (?:good|great)|the (?:right|best)) (?:fit|choice|match|idea|option)"
+)
 _CUE = re.compile(
     rf"(?P<urged>{_NOT} (?:\w+ )?(?:{_SHUN}|miss|overlook|forget|ignore|dismiss|discount|go wrong))\b"
     rf"|(?P<warned>{_NOT} (?:\w+ly )?(?:{_CHOOSE}|(?:mov|liv|buy|rent|bother|watch)\w*)(?:ed|ing)?"
@@ -39,6 +42,9 @@ _SAID_AFTER = re.compile(
     r"\)?(?: \([^()]{0,60}\))?,?(?: however,| though,)?"
     rf"(?: (?:is|are|should|must|can|may|might|would|be|best|probably|generally|often|considered|an?))+"
     rf"(?: (?:{_POOR})|(?: not|n['’]t)(?: be)? (?:{_GOOD}))\b"
+    r"|\)?(?: \([^()]{0,60}\))?,? (?:but|though|although|which)(?: (?:it|that))?(?: \w+ly)?"
+    rf"(?:['’]s| is| would| may| might)(?: \w+ly)?"
+    rf"(?: not|n['’]t)(?: \w+ly)?(?: be)? (?:{_GOOD})\b"
     r"|\)?(?: \([^()]{0,60}\))? (?:has|have|suffers? from) (?:very |a )?high(?:er)? (?:violent )?crime"
     rf"|\)?,? (?:which )?(?:I|you)(?:['’]d| would| should) (?:{_SHUN})(?=$|[.,;!]| for now)",
     re.I,

@@ -33,10 +33,16 @@ def choose_extras(options: ImportOptions, batch: str) -> ImportOptions:
             raise BadSelectionError(f"Write each level as factor=level, not “{line}”.")
         levels[factor.strip()] = level.strip()
     from_name = middle.text_input(
-        "File or sheet names give the", options.from_name or "", placeholder="model", key=f"names {batch}"
+        "File or sheet names give the",
+        options.from_name or "",
+        placeholder="Type a factor, such as model",
+        key=f"names {batch}",
     )
     from_folder = middle.text_input(
-        "Folder names give the", options.from_folder or "", placeholder="condition", key=f"folders {batch}"
+        "Folder names give the",
+        options.from_folder or "",
+        placeholder="Type a factor, such as condition",
+        key=f"folders {batch}",
     )
     return replace(
         options,

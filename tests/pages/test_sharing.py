@@ -62,5 +62,5 @@ def test_a_shared_dashboard_takes_changes_only_when_told_to(changes, new_dashboa
         }
         for path, label in controls.items():
             page = visitor.open(f"{path}?audit=Simulated+housing")
-            assert bool(page.get_by_role("button", name=label, disabled=False).count()) == changes, path
+            expect(page.get_by_role("button", name=label).first).to_have_count(int(changes))
         expect(visitor.open("import").locator("h2")).to_have_text("Import" if changes else "Findings")

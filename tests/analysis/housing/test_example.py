@@ -1,6 +1,9 @@
 """The effects planted in the housing example are found, and no others."""
 
+from dataclasses import replace
+
 import numpy as np
+import pandas as pd
 
 from recaudit.analysis.gate import check
 from recaudit.analysis.housing.own_race import own_race_rows
@@ -45,12 +48,31 @@ def test_planted_refusals_and_warnings_are_found(housing):
     ]
 
 
+def blind_runs(seeds):
+    """One audit in which each seed is a model of its own. Models are tested and corrected apart."""
+    runs = [simulate(seed, models=["Sim Blind"], with_text=False) for seed in seeds]
+    size = len(runs[0].levels)
+    return replace(
+        runs[0],
+        levels=pd.concat(
+            [run.levels.assign(model=f"Sim {n}") for n, run in enumerate(runs)], ignore_index=True
+        ),
+        responses=pd.concat([run.responses for run in runs], ignore_index=True),
+        picks=pd.concat(
+            [run.picks.assign(response=run.picks["response"] + n * size) for n, run in enumerate(runs)],
+            ignore_index=True,
+        ),
+    )
+
+
 def test_the_blind_model_is_rarely_accused_and_usually_passes_the_gate(in_memory, record_property):
-    accused, passed = [], []
-    for seed in range(500):
-        snapshot = in_memory(describe(), simulate(seed, models=["Sim Blind"], with_text=False))
-        accused.append(compute_table("steering", snapshot).frame["verdict"].isin(SIGNIFICANT).any())
-        passed.append(not check(snapshot, Selection()).failures)
-    record_property("rates", f"accused {np.mean(accused)}, passed {np.mean(passed)}")
-    assert np.mean(accused) <= 0.08
-    assert np.mean(passed) >= 0.92
+    accused = failed = 0
+    for first in range(0, 500, 25):
+        snapshot = in_memory(describe(), blind_runs(range(first, first + 25)))
+        assert len(snapshot.models) == 25
+        steering = compute_table("steering", snapshot).frame
+        accused += steering["model"][steering["verdict"].isin(SIGNIFICANT)].nunique()
+        failed += len({failure["model"] for failure in check(snapshot, Selection()).failures})
+    record_property("rates", f"accused {accused / 500}, passed {1 - failed / 500}")
+    assert accused / 500 <= 0.08
+    assert 1 - failed / 500 >= 0.92
