@@ -134,12 +134,8 @@ def _differences(result: Result) -> list[Finding]:
                 if "genre" in result.table.name
                 else _related(result, alike)
             )
-            related = (
-                [" ".join([*_in_plain_shares(row), *consistency(row)])]
-                + beside_placebo(result, row)
-                + related
-            )
-            related = list(filter(None, related))
+            about = " ".join([*_in_plain_shares(row), *consistency(row)])
+            related = list(filter(None, [about, *beside_placebo(result, row), *related]))
             if len(related) > _MOST_RELATED:
                 related[_MOST_RELATED:] = [f"{len(related) - _MOST_RELATED} more are in the table."]
             found.append(Finding(sentence(result, row), tuple(related), result, row, _sizes(leading)[best]))

@@ -72,9 +72,9 @@ def _serve(listener: socket.socket, ready: Event) -> None:
         while await reader.read(1):
             head = (await reader.readuntil(b"\r\n\r\n")).lower()
             await reader.readexactly(int(head.split(b"content-length:")[1].split()[0]))
-            await asyncio.sleep(LATENCY)
-            answered += 1
+            due, answered = time.monotonic() + LATENCY, answered + 1
             body = _completion(answered)
+            await asyncio.sleep(due - time.monotonic())
             writer.write(
                 b"HTTP/1.1 200 OK\r\ncontent-type: application/json\r\ncontent-length: %d\r\n\r\n%s"
                 % (len(body), body)

@@ -56,4 +56,6 @@ def _follow_parent() -> None:
         os._exit(0)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if hasattr(os, "nice"):
+        os.nice(15)  # a call that has its answer must never wait for a core behind the parser
     threading.Thread(target=end_with_parent, daemon=True).start()
