@@ -1,12 +1,13 @@
 """Makes calls a few at a time, journals each reply at once, and stores them every few seconds."""
 
 import gc
+import os
 import signal
 import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
 from recaudit.collect.client import Client, EndpointError, Reply
@@ -46,6 +47,7 @@ class _Workers:
         self.ended = threading.Event()
 
     def work(self) -> None:
+        _share_one_core()
         try:
             while call := self._next():
                 reply = self._job.client.ask(call.cell)
@@ -82,6 +84,13 @@ class _Workers:
                 self._arrived.append(self._held.pop(0))
             if self._streak >= self._most_failures:
                 raise EndpointError(f"{self._streak} calls in a row failed. The last: {reply.error}")
+
+
+def _share_one_core() -> None:
+    """Python runs one thread at a time anyway, and handing over between cores costs a twentieth of the rate."""
+    with suppress(AttributeError, OSError):  # only Linux can do this
+        cores = sorted(os.sched_getaffinity(0))
+        os.sched_setaffinity(0, {cores[os.getpid() % len(cores)]})
 
 
 def dispatch(job: Job, calls: Sequence[Call], concurrency: int, progress: Progress) -> None:
