@@ -16,7 +16,7 @@ from recaudit.data.arrays import is_sorted, repeat_rows, stable_order, take_rows
 SEED = 20_160
 DRAWS = 9_999
 _ENUMERATE_UP_TO = 20_000
-_ALWAYS_DRAW_UP_TO = 200  # units
+_ALWAYS_DRAW_UP_TO = 120  # units
 _MOST_DRAWS = 1_000_000
 _TOLERANCE = 0.15  # the relative error in p that the cumulants may predict
 _NEAREST_Z = 2.6  # the curve must fit at least this far out: p = 0.01

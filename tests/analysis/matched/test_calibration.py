@@ -44,12 +44,13 @@ def test_ignoring_units_would_reject_far_too_often():
     assert np.mean(matched_difference(values[:, :500], in_group, strata)["p"] < 0.05) > 0.3
 
 
-def test_the_closed_form_holds_in_the_far_tail():
+@pytest.mark.parametrize("size", [128, 360])
+def test_the_closed_form_holds_in_the_far_tail(size):
     random = np.random.default_rng(2)
-    strata, in_group = np.repeat(np.arange(9), 40), np.arange(360) % 2 == 0
+    strata, in_group = np.arange(size) // 40, np.arange(size) % 2 == 0
     p = np.concatenate(
         [
-            matched_difference(random.beta(1, 3, (360, 10_000)), in_group, strata, tests=500)["p"]
+            matched_difference(random.beta(1, 3, (size, 10_000)), in_group, strata, tests=500)["p"]
             for _ in range(8)
         ]
     )
