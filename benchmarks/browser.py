@@ -33,6 +33,7 @@ def chromium() -> Iterator[Browser]:
             "--enable-unsafe-swiftshader",
             "--disable-gpu-compositing",
         ]
+        flags.append("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")  # nothing leaves loopback
         browser = playwright.chromium.launch(executable_path=find_chromium(), args=flags)
         yield browser
         browser.close()

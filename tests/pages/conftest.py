@@ -64,16 +64,14 @@ class Dashboard:
 def new_dashboard(chromium, server):
     contexts, outside = [], []
 
-    def block(route):
-        outside.append(route.request.url)
-        route.abort()
-
     def new(address=server):
+        def watch(request):
+            if urlsplit(request.url).scheme.startswith("http") and not request.url.startswith(address):
+                outside.append(request.url)
+
         contexts.append(chromium.new_context(viewport={"width": 1280, "height": 1400}))
         contexts[-1].set_default_timeout(60_000)
-        contexts[-1].route(
-            lambda url: urlsplit(url).scheme.startswith("http") and not url.startswith(address), block
-        )
+        contexts[-1].on("request", watch)  # not a route, which would turn the browser's cache off
         return Dashboard(contexts[-1].new_page(), address)
 
     yield new
