@@ -15,8 +15,7 @@ from recaudit import api
 from recaudit.analysis.tables import TABLES
 for table in TABLES.values():
     if "zips" in table.kinds:
-        options = {"cosine": False} if "cosine" in table.options else {}  # it needs a downloaded model
-        api.table(table.name, audit=sys.argv[1], store=sys.argv[2], options=options)
+        api.table(table.name, audit=sys.argv[1], store=sys.argv[2])
 """
 
 
@@ -26,7 +25,7 @@ def figures(folder: Path) -> Iterator[Figure]:
         _, store, seconds, peak = import_large_audit(folder, responses)
         imports.append((seconds, peak))
         tables.append(run_measured(sys.executable, "-c", _EVERY_TABLE, LARGE_AUDIT, store.path))
-    for work, (small, large) in (("Import", imports), ("Every housing table but cosine", tables)):
+    for work, (small, large) in (("Import", imports), ("Every housing table", tables)):
         ours, theirs = (f"{seconds:.1f} s, {peak:.2f} GB" for seconds, peak in (large, small))
         met = large[0] <= 10 * small[0] and large[1] <= 10 * small[1]
         yield Figure(

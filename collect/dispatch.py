@@ -33,14 +33,14 @@ class Job:
 class _Workers:
     """What the threads share. Each takes the next call as soon as it is free."""
 
-    def __init__(self, job: Job, calls: Sequence[Call], concurrency: int) -> None:
+    def __init__(self, job: Job, calls: Sequence[Call], concurrency: int, threads: int) -> None:
         self._job, self._waiting = job, deque(calls)
         self._most_failures = max(_FAILURES_IN_A_ROW, 2 * concurrency)
         self._lock = threading.Lock()
         self._arrived: list[Record] = []
         # Failures before the first answer are held back: a mistyped command must leave nothing behind.
         self._held: list[Record] = []
-        self._streak, self._running, self._closed = 0, concurrency, False
+        self._streak, self._running, self._closed = 0, threads, False
         self.answered = self.failed = 0
         self.last_failure = ""
         self.error: Exception | None = None
@@ -95,12 +95,14 @@ def _share_one_core() -> None:
 
 def dispatch(job: Job, calls: Sequence[Call], concurrency: int, progress: Progress) -> None:
     """However this ends, what has arrived is in the store or still in the journal."""
-    workers = _Workers(job, calls, concurrency)
+    job.client.send_at_most(concurrency)
+    threads = concurrency + concurrency // 5  # the spare ones have the next requests ready
+    workers = _Workers(job, calls, concurrency, threads)
     arrived: list[Record] = []
     gc.freeze()  # a collection that looks through the client library's classes would halt every call
     with _deferring_ctrl_c() as interrupted:
         try:
-            for _ in range(concurrency):
+            for _ in range(threads):
                 # Daemons, so that Ctrl-C need not wait for calls that are under way.
                 threading.Thread(target=workers.work, daemon=True).start()
             due = time.monotonic() + _STORE_EVERY

@@ -154,7 +154,7 @@ def test_it_shows_the_plan_and_asks_first(model, cli, store):
 
 
 def test_concurrency_is_reached_and_never_passed(model, cli):
-    together, now, most = threading.Barrier(3), set(), []
+    together, now, most = threading.Barrier(5), set(), []
 
     def respond(number, body):
         now.add(number)
@@ -165,8 +165,8 @@ def test_concurrency_is_reached_and_never_passed(model, cli):
         return "1. 60614"
 
     model.respond = respond
-    cli(*words(model, "--concurrency", "3", repeats=3))
-    assert max(most) == 3 and len(most) == 12
+    cli(*words(model, "--concurrency", "5", repeats=5))
+    assert max(most) == 5 and len(most) == 12
 
 
 def test_retry_after_is_honoured(model, cli):
