@@ -166,7 +166,7 @@ def test_concurrency_is_reached_and_never_passed(model, cli):
 
     model.respond = respond
     cli(*words(model, "--concurrency", "5", repeats=5))
-    assert max(most) == 5 and len(most) == 12
+    assert max(most) == 5 and len(most) == 20
 
 
 def test_retry_after_is_honoured(model, cli):
