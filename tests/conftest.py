@@ -1,5 +1,6 @@
 import itertools
 import os
+import sys
 from pathlib import Path
 
 import pandas as pd
@@ -33,6 +34,12 @@ def store(tmp_path):
 @pytest.fixture(autouse=True)
 def _keep_away_from_the_users_store(tmp_path, monkeypatch):
     monkeypatch.setenv("RECAUDIT_STORE", str(tmp_path / "store.duckdb"))
+
+
+@pytest.fixture(autouse=True)
+def _keep_the_main_module(monkeypatch):
+    """AppTest leaves its script as __main__, which a process that a later test spawns would run."""
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
 
 
 @pytest.fixture(scope="session")
