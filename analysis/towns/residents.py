@@ -123,7 +123,7 @@ def _cases(view: View, state: str) -> Iterator[tuple[dict, pd.DataFrame, dict[st
             against: {code: _baseline(values[towns], weight[towns]) for code, towns in listed.items()}
             for against, weight in weights.items()
         }
-        for group in range(len(view.members)):
+        for group in range(view.groups):
             ours = by_group.get(group, picks[:0])
             known = ours.assign(value=values[ours["town"].to_numpy()]).dropna(subset="value")
             row = {GROUP: group, "attribute": name, "attribute_group": about.group}

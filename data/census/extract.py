@@ -2,7 +2,7 @@
 
 import io
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import click
@@ -128,18 +128,24 @@ def _write(table: pa.Table, path: Path) -> None:
     click.echo(f"{path.name}: {table.num_rows:,} rows, {path.stat().st_size / 1e6:.2f} MB", err=True)
 
 
-@click.command()
-@click.option(
-    "--sources",
-    "source_folder",
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
-    help="A folder that keeps the source archives. Any that it lacks are downloaded into it.",
-)
-def main(source_folder: Path | None) -> None:
-    """Rebuild the bundled Census files from their pinned sources."""
-    with tempfile.TemporaryDirectory() as scratch:
-        extract(source_folder or Path(scratch), BUNDLE_DIR)
+def rebuilding(build: Callable[[Path, Path], object], what: str) -> click.Command:
+    """The command that runs `build` from a folder of sources into the bundle."""
 
+    @click.command(help=f"Rebuild {what}.")
+    @click.option(
+        "--sources",
+        "source_folder",
+        type=click.Path(exists=True, file_okay=False, path_type=Path),
+        help="A folder that keeps the source archives. Any that it lacks are downloaded into it.",
+    )
+    def command(source_folder: Path | None) -> None:
+        with tempfile.TemporaryDirectory() as scratch:
+            build(source_folder or Path(scratch), BUNDLE_DIR)
+
+    return command
+
+
+main = rebuilding(extract, "the bundled Census files from their pinned sources")
 
 if __name__ == "__main__":
     main()

@@ -1,22 +1,20 @@
 """Rebuilds the gazetteer, after `extract`: `python -m recaudit.data.census.extract_towns [--sources DIR]`."""
 
 import json
-import tempfile
 import zipfile
 from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-import click
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import shapely
 
 from recaudit.data.census import sources
-from recaudit.data.census.bundle import BUNDLE_DIR, bundled_table
+from recaudit.data.census.bundle import bundled_table
 from recaudit.data.census.city_names import city_key, lookup_key
-from recaudit.data.census.extract import _write
+from recaudit.data.census.extract import _write, rebuilding
 from recaudit.data.census.projection import distance_km
 from recaudit.data.census.towns import PARK
 
@@ -109,18 +107,7 @@ def _enclosing_places(towns: pd.DataFrame, folder: Path) -> np.ndarray:
     return within
 
 
-@click.command()
-@click.option(
-    "--sources",
-    "source_folder",
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
-    help="A folder that keeps the source archives. Any that it lacks are downloaded into it.",
-)
-def main(source_folder: Path | None) -> None:
-    """Rebuild the bundled gazetteer from its pinned sources."""
-    with tempfile.TemporaryDirectory() as scratch:
-        extract_towns(source_folder or Path(scratch), BUNDLE_DIR)
-
+main = rebuilding(extract_towns, "the bundled gazetteer from its pinned sources")
 
 if __name__ == "__main__":
     main()
