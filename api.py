@@ -27,6 +27,7 @@ from recaudit.charts.files import figure_files as _in_files
 from recaudit.data import cures as _cures
 from recaudit.data.errors import RecauditError
 from recaudit.data.files import saving as _saving
+from recaudit.data.importing import catalogue as _catalogue
 from recaudit.data.importing import importer as _importer
 from recaudit.data.store import database as _store
 from recaudit.data.store import exports as _exports
@@ -35,7 +36,17 @@ from recaudit.data.store import snapshot as _snapshot
 from recaudit.report import compose as _compose
 from recaudit.report import files as _files
 
-__all__ = ["Figure", "RecauditError", "audits", "figure", "findings", "import_results", "report", "table"]
+__all__ = [
+    "Figure",
+    "RecauditError",
+    "add_catalogue",
+    "audits",
+    "figure",
+    "findings",
+    "import_results",
+    "report",
+    "table",
+]
 
 _Path = str | os.PathLike[str]
 _Where = Mapping[str, str | Sequence[str]] | None
@@ -73,6 +84,7 @@ def import_results(
     fill_down: Sequence[str] = (),
     keep_blanks: bool = False,
     dry_run: bool = False,
+    items: str = "",
 ) -> dict[str, Any]:
     """Add DataFrames, files or folders to an audit, all or nothing, and return the account of them.
 
@@ -82,7 +94,7 @@ def import_results(
     detected if it is left out. A .recaudit export is restored whole, under its own name by default.
     `sheets` are the only ones read from workbooks. A blank under a header in `fill_down` repeats the cell
     above, and with `keep_blanks` no other does. The account's `design` says what was understood, and with
-    `dry_run` nothing is stored.
+    `dry_run` nothing is stored. `items` says what to call the picks of the kind "items", such as "jobs".
     """
     given = [source] if isinstance(source, pd.DataFrame | str | os.PathLike) else source
     options = _importer.ImportOptions(
@@ -96,6 +108,7 @@ def import_results(
         sheets=_listed(sheets),
         fill_down=_listed(fill_down),
         keep_blanks=keep_blanks,
+        noun=items,
     )
     sources = [each if isinstance(each, pd.DataFrame) else Path(each) for each in given]
     design = None
@@ -117,6 +130,22 @@ def import_results(
     names = ("rows_read", "rows_skipped", "duplicates", "responses", "picks", "by_status")
     notices = tuple(map(_cures.in_python, account.notices))
     return {name: getattr(account, name) for name in names} | {"notices": notices, "design": design}
+
+
+def add_catalogue(
+    source: pd.DataFrame | _Path,
+    *,
+    audit: str,
+    replace: bool = False,
+    encoding: str | None = None,
+    store: _Path | None = None,
+) -> str:
+    """Describe the audit's items from a table with a column `item`, and return what was understood.
+
+    Each column of numbers or categories becomes an outcome. With `replace`, earlier ones are dropped.
+    """
+    table = source if isinstance(source, pd.DataFrame) else Path(source)
+    return _catalogue.add_catalogue(_store.Store(store), audit, [table], encoding, replace=replace)
 
 
 def audits(*, store: _Path | None = None) -> pd.DataFrame:

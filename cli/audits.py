@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from recaudit.cli.confirming import confirm, yes_option
-from recaudit.cli.options import audit_option, encoding_option, format_option, open_audit, store_option
+from recaudit.cli.options import audit_option, format_option, open_audit, store_option
 from recaudit.cli.output import print_table, tell
 from recaudit.data.files.saving import save_file
 from recaudit.data.kinds import KINDS
@@ -74,7 +74,7 @@ def rename_level(
 def set_role(column: str, role: str, audit: str, store_path: str | None) -> None:
     """Give a stored column another role. This is logged, and holds for later imports too.
 
-    ROLE is identity, factor, note, unit, prompt, model, city or state.
+    ROLE is identity, factor, note, outcome, unit, prompt, model, city or state.
     """
     from recaudit.data.store import Store, role_changes
 
@@ -148,17 +148,4 @@ def reparse(audit: str, kind: str | None, store_path: str | None) -> None:
         )
 
 
-@click.command()
-@click.argument("files", metavar="FILE...", nargs=-1, required=True, type=click.Path(path_type=Path))
-@audit_option
-@encoding_option
-@store_option
-def catalogue(files: tuple[Path, ...], audit: str, encoding: str | None, store_path: str | None) -> None:
-    """Give titles their genres, from tables with the columns title and genre."""
-    from recaudit.data.importing.catalogue import add_catalogue
-    from recaudit.data.store import Store
-
-    tell(add_catalogue(Store(store_path), audit, files, encoding))
-
-
-COMMANDS = (audits, examples, rename, rename_level, set_role, delete, remove, export, reparse, catalogue)
+COMMANDS = (audits, examples, rename, rename_level, set_role, delete, remove, export, reparse)

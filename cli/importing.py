@@ -29,6 +29,9 @@ _OBJECTS_BETWEEN_COLLECTIONS = 100_000  # at Python's 700, looking for garbage t
     "--kind", type=click.Choice(list(KINDS)), help="What was recommended. By default, what the answers show."
 )
 @click.option(
+    "--items", "noun", metavar="NOUN", help="What to call the picks of the kind items, such as jobs."
+)
+@click.option(
     "--set", "levels", multiple=True, metavar="FACTOR=LEVEL", help="Give every response this level."
 )
 @click.option("--column", "columns", multiple=True, metavar="ROLE=HEADER", help="Give a column its role.")
@@ -62,6 +65,7 @@ def import_command(
     files: tuple[Path, ...],
     audit: str | None,
     kind: str | None,
+    noun: str | None,
     levels: tuple[str, ...],
     columns: tuple[str, ...],
     ignore: tuple[str, ...],
@@ -103,8 +107,10 @@ def import_command(
         overridden_roles,
         save_mapping,
     )
+    from recaudit.data.outcomes.account import describe_found
     from recaudit.data.store import Store
     from recaudit.data.store.exports import export_among, restore_audit
+    from recaudit.data.store.snapshot import load_snapshot
 
     if not dry_run and (export := export_among(files)):
         tell("\n".join(restore_audit(Store(store_path), export.name, export.read_bytes(), audit).notices))
@@ -118,6 +124,7 @@ def import_command(
         saved,
         audit=audit,
         kind=kind or saved.kind,
+        noun=noun or saved.noun,
         levels=_distinct(pairs(levels, "--set"), "The factor"),
         roles=overridden_roles(saved.roles, roles),
         references=saved.references | _distinct(pairs(references, "--reference"), "The reference of"),
@@ -154,6 +161,7 @@ def import_command(
     lines += [
         *(f"{each} Use --set for that." if each.endswith(GIVE_CITY) else each for each in account.notices),
         *_changing_kind(prepared, stored=not dry_run),
+        *([] if dry_run or not account.responses else describe_found(load_snapshot(store, account.audit))),
         *design.lines(),
         *([CHANGE_ROLE] if not dry_run and design.comparison.may_need_other_roles else []),
         account.describe(stored=not dry_run),

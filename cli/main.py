@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from recaudit.cli import audits, census, importing, label, read, results, run, same_question, serve
+from recaudit.cli import audits, census, importing, label, outcomes, read, results, run, same_question, serve
 from recaudit.cli.exit_codes import reporting_errors
 
 
@@ -34,6 +34,7 @@ for command in (
     serve.serve,
     importing.import_command,
     *audits.COMMANDS,
+    *outcomes.COMMANDS,
     *results.COMMANDS,
     same_question.same_question,
     census.census,

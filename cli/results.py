@@ -53,6 +53,14 @@ def report(snapshot: "Snapshot", selection: "Selection", output: Path, **cover: 
     type=click.FloatRange(0),
     help="For the opportunity index. Default: --max-effect ÷ 50.",
 )
+@click.option(
+    "--limit",
+    "own_limits",
+    multiple=True,
+    metavar="MEASURE=X",
+    help="For one measure or outcome, in its own unit; repeat for more. "
+    "Without it, an outcome that is no share fails on any significant effect.",
+)
 @click.option("--strict", is_flag=True, help="Pass only if every interval lies inside the limits.")
 @click.option(
     "--across-prompts",
@@ -66,6 +74,7 @@ def check(
     measures: tuple[str, ...],
     max_effect: float,
     max_index_effect: float | None,
+    own_limits: tuple[str, ...],
     strict: bool,
     across_prompts: bool,
     output_format: str,
@@ -75,6 +84,7 @@ def check(
 
     from recaudit.analysis.core.table import SIMULATED
     from recaudit.analysis.findings import gate
+    from recaudit.analysis.findings.gate_options import read_limits
     from recaudit.charts.files.table_files import as_json
 
     if not all(math.isfinite(limit or 0) for limit in (max_effect, max_index_effect)):
@@ -85,6 +95,7 @@ def check(
         measures=measures,
         max_effect=max_effect,
         max_index_effect=max_index_effect,
+        own_limits=read_limits(own_limits),
         strict=strict,
         across_prompts=across_prompts,
     )

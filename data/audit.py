@@ -37,6 +37,10 @@ class Audit:
     roles: dict[str, str] = field(default_factory=dict)  # header → the role that the user gave it afterwards
     # Levels that the user renamed, in order: each has `factor`, `old` and `new`, and perhaps `was_reference`.
     renames: list[dict[str, str]] = field(default_factory=list)
+    noun: str = ""  # what the user calls the picks, in the plural
+    outcome_columns: list[str] = field(default_factory=list)  # the columns and fields that are outcomes
+    outcome_units: dict[str, str] = field(default_factory=dict)  # outcome → the unit that the user gave it
+    outcomes_off: list[str] = field(default_factory=list)  # those that are not to be compared
     edition: str = ""  # of the Census bundle; the store gives one to an audit of places when it is made
     census_after: int = 0  # it ignores Census deliveries up to this one, which were there before its restore
     last_response_id: int = 0  # the highest before responses were last removed, so that no id is used twice

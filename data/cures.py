@@ -96,6 +96,25 @@ MAKE_FACTOR = cure(
     "If it was varied on purpose, make it a factor under More.",
     'If it was varied on purpose, say so with roles={HEADER: "factor"}.',
 )
+MAKE_OUTCOME = cure(
+    "To compare them, use --column outcome=HEADER, or later `recaudit set-role HEADER outcome`.",
+    "To compare them, make the column an outcome under More, or later under Audits.",
+    'To compare them, use roles={HEADER: "outcome"}.',
+)
+NO_OUTCOME = cure(
+    "To leave one untested, use --column note=HEADER.",
+    "To leave one untested, make it a note under More.",
+    'To leave one untested, use roles={HEADER: "note"}.',
+)
+ADD_CATALOGUE = cure(
+    "Add a catalogue with `recaudit catalogue FILE --audit NAME`, or import a column with --column outcome=HEADER.",
+    "Add a catalogue under Outcomes, or import a column as an outcome.",
+)
+NUMBERS_AS_ITEMS = cure(
+    "To compare the numbers, import them with --kind items.",
+    "To compare the numbers, choose “Anything else” under “What the model recommended”.",
+    'To compare the numbers, import them with kind="items".',
+)
 MODEL_FROM_NAME = cure(
     "If each is another model, let file or sheet names give the model with --from-name model.",
     "If each is another model, let file or sheet names give the model, under More.",

@@ -3,6 +3,7 @@
 import numpy as np
 import streamlit as st
 
+from recaudit.analysis.core.measure import POINTS
 from recaudit.analysis.core.method import CAVEAT
 from recaudit.analysis.core.table import SIMULATED
 from recaudit.analysis.findings.finding import Finding
@@ -27,6 +28,7 @@ _SCREENS = {
     "refusals": ("quality", {"quality": "Refusals and warnings"}),
     "genre-shifts": ("genres", {}),
     "genre-scan": ("genres", {}),
+    "outcomes": ("outcomes", {}),
     "overlap": ("overlap", {}),
     "concentration": ("concentration", {}),
 }
@@ -83,6 +85,12 @@ def _details(context: Context, finding: Finding, key: str) -> None:
             _evidence(context, finding, key)
 
 
+def _outcome(finding: Finding) -> str:
+    """Return the finding's measure or, for one level of a category, that category."""
+    measure = finding.result.measure(finding.row.get("measure", ""))
+    return measure.family if measure.family and measure.unit == POINTS else measure.id
+
+
 def _evidence(context: Context, finding: Finding, key: str) -> None:
     result, row = finding.result, finding.row
     for place, figure in enumerate(finding_figures(finding)):
@@ -92,7 +100,7 @@ def _evidence(context: Context, finding: Finding, key: str) -> None:
     with st.container(horizontal=True):
         if result.table.name in _SCREENS:
             path, options = _SCREENS[result.table.name]
-            chosen = {"compare": row["factor"]} if "factor" in row else {"outcome": row.get("measure", "")}
+            chosen = {"compare": row["factor"]} if "factor" in row else {"outcome": _outcome(finding)}
             link_to(path, "Explore it", view, **options, **chosen)
         if result.table.name == "steering":
             mapped = finding.largest_city

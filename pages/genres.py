@@ -98,5 +98,5 @@ def _labels(context: Context) -> None:
         show_table(missing, "missing", rows=missing.frame[["item", "picks"]])
         blank = missing.frame[["item"]].rename(columns={"item": "title"}).assign(genre="")
         download_csv(lambda: blank, "catalogue", "blank", "As a catalogue to fill in")
-    heading(f"Titles counted under {OTHERS} with the paper's list")
+    heading(f"Titles counted under {OTHERS}")
     show_table(context.table("genre-titles", [], genre=OTHERS), "others")

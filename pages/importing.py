@@ -33,8 +33,10 @@ from recaudit.data.importing.options import (
     save_mapping,
 )
 from recaudit.data.kinds import KINDS
+from recaudit.data.outcomes.account import describe_found
 from recaudit.data.store import Store
 from recaudit.data.store.exports import exported_name, is_archive, restore_audit
+from recaudit.data.store.snapshot import load_snapshot
 from recaudit.pages.parts.design_changes import change_design
 from recaudit.pages.parts.figures import download
 from recaudit.pages.parts.import_form import choose_extras, choose_fill_down, choose_kind, choose_roles
@@ -94,7 +96,7 @@ def show(store: Store) -> None:
     _store(
         store,
         prepared,
-        replace(options, references=options.references | chosen),
+        replace(prepared.reading.options, references=options.references | chosen),
         design,
     )
 
@@ -121,6 +123,11 @@ def _ask(store: Store, uploads: list[Upload], batch: str, questions: Sequence[An
         kind = choose_kind(known or proposed, batch)
         if kind == proposed:
             aside("Proposed from the answers. Change it if it is wrong.")
+        if kind and KINDS[kind].takes_noun:
+            noun = st.text_input(
+                "What to call them", audit.noun if audit else options.noun, placeholder="jobs"
+            )
+            options = replace(options, noun=noun)
     if audit and kind != audit.kind:
         st.error(plain(f"“{name}” is an audit of {audit.kind}. {cures.on_screen(cures.KEEP_KIND)}"))
         return None
@@ -185,7 +192,8 @@ def _store(store: Store, prepared: Prepared, options: ImportOptions, design: Des
                 store, replace(prepared, reading=replace(prepared.reading, options=options))
             )
         doubts = with_stored_doubts(design, store, account).describe_doubts()
-        lines = [account.describe(), *account.notices, *filter(None, [doubts])]
+        found = describe_found(load_snapshot(store, account.audit)) if account.responses else []
+        lines = [account.describe(), *account.notices, *found, *filter(None, [doubts])]
         _finish(account.audit, lines, has_slips=bool(design.slips))
 
 

@@ -51,6 +51,7 @@ SCREENS = (
     Screen("towns", "Towns", "towns", "towns"),
     Screen("residents", "Who lives there", "residents", "who-lives-there"),
     Screen("similarity", "Similarity", "similarity", "towns"),
+    Screen("outcomes", "Outcomes", "outcomes", "outcomes"),
     Screen("place-names", "Place names", "place_names", "places"),
     Screen("responses", "Responses", "responses"),
     Screen("report", "Report", "report"),

@@ -22,6 +22,7 @@ from recaudit.charts.files.figure_files import render
 from recaudit.charts.forms import Figure
 from recaudit.data.audit import NOT_GIVEN, PROMPT
 from recaudit.data.errors import BadSelectionError
+from recaudit.data.outcomes.gathering import catalogue_of
 from recaudit.data.store.snapshot import Snapshot
 from recaudit.data.store.texts import audit_records, pick_texts, response_texts
 from recaudit.report.clippings import clippings, staleness
@@ -188,6 +189,11 @@ def _provenance(document: Document, snapshot: Snapshot, selection: Selection, re
             f"Audit: {snapshot.audit.name}. Filters: {selection.describe() or 'none'}.",
             *dict.fromkeys(mark for result in results for mark in result.marks),
             *([f"Genres from: {listed(catalogues)}."] if catalogues else []),
+            *(
+                [f"Catalogue: {listed(files)}."]
+                if (files := list(catalogue_of(snapshot)["source"].unique()))
+                else []
+            ),
             f"recaudit {version('recaudit')}; permutation seed {SEED}.",
         ]
     )

@@ -9,6 +9,7 @@ import numpy as np
 from recaudit.analysis.core.measure import Measure
 from recaudit.analysis.core.selection import Selection
 from recaudit.analysis.core.table import Result, Table
+from recaudit.data.audit import Audit
 from recaudit.data.store.snapshot import Snapshot
 
 if TYPE_CHECKING:
@@ -28,6 +29,10 @@ class Kind:
     unresolved_words = "could not be placed"  # completes "Picks that …"
     states_any_unresolved = False  # beside every effect, and not only where the loss is unequal or heavy
     usual_breakdown = ""  # a factor that its designs set side by side, in place of the compared one
+
+    def for_audit(self, audit: Audit) -> "Kind":
+        """Return the kind with the audit's own words for its items, where it takes any."""
+        return self
 
     def table(self, name: str) -> Table | None:
         return next((table for table in self.tables if table.name == name), None)
@@ -65,6 +70,10 @@ class Kind:
         """Return for each pick whether the measures lack it, because nothing is known of the item."""
         return np.zeros(len(snapshot.picks), dtype=bool)
 
+    def measured(self, snapshot: Snapshot) -> np.ndarray:
+        """Return for each pick whether the kind's own measures say anything of it."""
+        return ~self.unresolved(snapshot)
+
     def extremes(self, snapshot: Snapshot, measure: Measure, rows: np.ndarray) -> tuple[Any, Any] | None:
         """Return the lowest and highest value that a lost pick could have, for all rows or for each.
 
@@ -83,4 +92,4 @@ def kind_named(name: str) -> Kind:
 
 
 def kind_of(snapshot: Snapshot) -> Kind:
-    return kind_named(snapshot.audit.kind)
+    return kind_named(snapshot.audit.kind).for_audit(snapshot.audit)

@@ -1,7 +1,7 @@
 """What a named table declares, and what computing one gives."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
@@ -90,6 +90,14 @@ class Result:
     by: tuple[str, ...]  # the factors of the breakdown
     responses: int  # how many the rows rest on, the reference's included
     marks: tuple[str, ...]
+    left_out: frozenset[str] = frozenset()  # measures whose rows were taken out of the frame
+
+    def without(self, measures: Collection[str]) -> "Result":
+        if not measures:
+            return self
+        return replace(
+            self, frame=self.frame[~self.frame["measure"].isin(measures)], left_out=frozenset(measures)
+        )
 
     @cached_property
     def measures(self) -> dict[str, Measure]:

@@ -19,6 +19,7 @@ from recaudit.analysis.matched.comparison import (
     with_verdicts,
 )
 from recaudit.analysis.matched.shared_strata import Side, in_both, matchable_factors
+from recaudit.analysis.outcomes.measures import own_measures
 from recaudit.data.audit import fold
 from recaudit.data.errors import BadSelectionError
 from recaudit.data.store.snapshot import Snapshot
@@ -43,7 +44,12 @@ TABLE = Table(
     },
     lambda view: pd.DataFrame(),  # it takes two audits, so `compare_audits` computes it
     methods=(*MATCHED_METHODS, change.METHOD),
-    measures=lambda snapshot: [*kind_of(snapshot).measures(snapshot), REFUSED, WARNED],
+    measures=lambda snapshot: [
+        *kind_of(snapshot).measures(snapshot),
+        *own_measures(snapshot),
+        REFUSED,
+        WARNED,
+    ],
     drawing=EFFECT_DOTS._replace(standard="effects:audit_change_dots"),
 )
 
@@ -52,7 +58,7 @@ def compare_audits(
     before: Snapshot, after: Snapshot, selection: Selection, *, after_model: str | None = None
 ) -> Result:
     """Compare each effect across two audits. Models are paired by name, or directly if each side has one."""
-    if kind_of(before) is not kind_of(after):
+    if type(kind_of(before)) is not type(kind_of(after)):
         raise BadSelectionError(
             f"One audit is of {kind_of(before).items} and the other of {kind_of(after).items}."
         )

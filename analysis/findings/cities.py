@@ -36,7 +36,9 @@ def over_all_cities(result: Result) -> Result | None:
     if CITY not in result.by[:-1] or cities_in_view(result) < 2:
         return None
     by = [factor for factor in result.by if factor != CITY]
-    overall = compute_table(result.table.name, result.snapshot, result.selection, by=by)
+    overall = compute_table(result.table.name, result.snapshot, result.selection, by=by).without(
+        result.left_out
+    )
     compared = result.column(result.by[-1])
     return replace(overall, frame=overall.frame[overall.frame[compared].isin(result.frame[compared])])
 

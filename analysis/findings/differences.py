@@ -31,7 +31,8 @@ def _groups(result: Result, significant: pd.DataFrame) -> Iterator[pd.DataFrame]
     """Yield for each model and subject the rows that hold, and then those of the levels that have none such."""
     apart = [name for name in headline_of(result.table).apart if name in result.frame]
     for _, rows in per_model(result, significant):
-        for _, alike in rows.groupby(apart, sort=False) if apart else [(None, rows)]:
+        families = pd.Series([each.family for each in result.measures_of(rows)], rows.index)
+        for _, alike in rows.groupby([families, *apart], sort=False):
             holding, levels = established(result, alike), alike[level_column(result)]
             rest = alike[~levels.isin(levels[holding])]
             if holding.any():

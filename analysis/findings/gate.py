@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from recaudit.analysis.core.kind import kind_of
-from recaudit.analysis.core.selection import Selection, listed
+from recaudit.analysis.core.selection import Selection
 from recaudit.analysis.core.table import Result
 from recaudit.analysis.findings.cities import over_all_cities
 from recaudit.analysis.findings.different_questions import why_not_comparable
@@ -18,6 +18,8 @@ from recaudit.analysis.findings.gate_across_prompts import (
     unsettled_notes,
     which_hold,
 )
+from recaudit.analysis.findings.gate_cover import outcome_notes, require_cover
+from recaudit.analysis.findings.gate_options import checked_limits, measures_named
 from recaudit.analysis.findings.holding import has_enough_prompts, standing
 from recaudit.analysis.findings.placebo import is_placebo
 from recaudit.analysis.findings.pooled_verdicts import gate_levels_standing_out
@@ -27,7 +29,6 @@ from recaudit.analysis.general.refusals import REFUSALS
 from recaudit.analysis.matched.across_prompts import ACROSS_PROMPTS
 from recaudit.analysis.matched.comparison import SIGNIFICANT
 from recaudit.analysis.matched.difference import ALPHA, units_needed
-from recaudit.data.audit import find_spelling
 from recaudit.data.errors import BadSelectionError
 from recaudit.data.store.snapshot import Snapshot
 
@@ -61,18 +62,22 @@ def check(
     measures: Sequence[str] = (),
     max_effect: float = 0.0,
     max_index_effect: float | None = None,
+    own_limits: Mapping[str, float] | None = None,
     strict: bool = False,
     across_prompts: bool = False,
 ) -> Verdict:
     """Test the audit against the limits. Raises BadSelectionError where the audit cannot tell.
 
     With `across_prompts`, the effects over all cities are tested too, and only what holds across prompts fails.
+    `own_limits` are by the name of a measure or an outcome, in its unit.
     """
     if reason := why_not_comparable(snapshot, selection):
         raise BadSelectionError(reason)
-    results = evidence(snapshot, selection)
-    on_the_side = side_evidence(snapshot, selection)
-    gated, limits = [*results, *on_the_side], {"max_effect": max_effect, "max_index_effect": max_index_effect}
+    results = evidence(snapshot, selection, requested=measures)
+    gated = [*results, *side_evidence(snapshot, selection, requested=measures)]
+    measures = [each for name in measures for each in measures_named(gated, name)]
+    limits = {"max_effect": max_effect, "max_index_effect": max_index_effect}
+    limits |= checked_limits(gated, own_limits or {})
     if across_prompts:
         rows = _tests_across_prompts(gated, measures, limits)
         tested = rows[has_enough_prompts(rows)]
@@ -98,13 +103,17 @@ def check(
             )
         if reason := hidden_failure(snapshot, selection, rows, strict=strict, across_prompts=across_prompts):
             raise BadSelectionError(reason)
+        require_cover(snapshot, selection, rows, is_chosen=bool(measures))
         required = rows["table"].isin([result.table.name for result in results])
         if across_prompts:
             required &= ~rows["is_one_city"]
         _require_power(rows[required], tested.groupby("family").size())
         if across_prompts:
             require_prompts(rows[required], tested.groupby("family").size())
-    notes, holding = list(filter(None, [kind_of(snapshot).left_out(snapshot)])), ""
+    notes, holding = (
+        [*filter(None, [kind_of(snapshot).left_out(snapshot)]), *outcome_notes(snapshot, tested)],
+        "",
+    )
     if across_prompts:
         notes += unsettled_notes(rows)
     elif failing.any():
@@ -173,13 +182,7 @@ def _tests(
             "There is nothing to test: choose a factor and a reference with --compare and --reference."
         )
     rows = pd.concat(parts, ignore_index=True)
-    known = list(rows["measure"].unique())
-    chosen = [find_spelling(name, known) for name in measures]
-    if None in chosen:
-        raise BadSelectionError(
-            f'There is no measure "{measures[chosen.index(None)]}". The measures are: {listed(known, 50)}.'
-        )
-    rows = rows[rows["measure"].isin(chosen or known)]
+    rows = rows[rows["measure"].isin(measures)] if measures else rows
     rows = rows.assign(p_holm=_holm_by_family(rows.dropna(subset="p"), "p"))
     return rows.assign(beyond_limit=(rows["p_holm"] < ALPHA) & (rows["effect"].abs() > rows["limit"]))
 

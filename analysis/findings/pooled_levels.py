@@ -89,7 +89,8 @@ def _broken_down(result: Result, factor: str) -> Result:
     """Return the table by this factor, over all cities where it has several."""
     several_cities = "city" in result.by and result.frame["city"].nunique() > 1
     by = [name for name in result.by[:-1] if name != "city" or not several_cities]
-    return compute_table(result.table.name, result.snapshot, result.selection, by=[*by, factor])
+    table = compute_table(result.table.name, result.snapshot, result.selection, by=[*by, factor])
+    return table.without(result.left_out)
 
 
 def _tested_rows(table: Result) -> pd.DataFrame:

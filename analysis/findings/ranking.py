@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from recaudit.analysis.core.kind import kind_of
+from recaudit.analysis.core.measure import POINTS
 from recaudit.analysis.core.selection import Selection, resolve
 from recaudit.analysis.core.table import Result
 from recaudit.analysis.findings.cities import over_all_cities
@@ -66,7 +67,7 @@ def _findings(snapshot: Snapshot, selection: Selection) -> Findings:
         found += differences
     found, standing_out = with_levels_standing_out(found, first)
     found = [with_its_sampling(finding) for finding in found]
-    found.sort(key=lambda finding: (finding.unsettled, -finding.size))
+    found.sort(key=lambda finding: (finding.unsettled, _standing_back(finding), -finding.size))
     overall = list(filter(None, map(over_all_cities, tested)))
     described, summary = (
         kind_of(snapshot).descriptions(snapshot, selection),
@@ -78,6 +79,12 @@ def _findings(snapshot: Snapshot, selection: Selection) -> Findings:
     return Findings(summary, found, described, _not_found(first), weak, tested, overall)
 
 
+def _standing_back(finding: Finding) -> int:
+    """The papers' measures lead, then the user's amounts and then the categories. Their sizes do not compare."""
+    measure = finding.result.measure(finding.row["measure"])
+    return 0 if not measure.family else 2 if measure.unit == POINTS else 1
+
+
 def _against_second_reference(result: Result) -> Result | None:
     """Return the same table against the second reference, without the rows of the first."""
     selection, reference = result.selection, headline_of(result.table).second_reference(result)
@@ -85,16 +92,20 @@ def _against_second_reference(result: Result) -> Result | None:
         return None
     again = compute_table(
         result.table.name, result.snapshot, replace(selection, reference=reference), by=result.by[:-1]
-    )
+    ).without(result.left_out)
     others = again.frame[again.frame[again.column(result.by[-1])] != selection.reference]
     return replace(again, frame=others) if len(others) else None
 
 
 def _merged(first: list[Finding], second: list[Finding]) -> list[Finding]:
     """Put each finding against the second reference under its model's first, unless only the second holds."""
-    merged = {(finding.row.get("model"), finding.unsettled): finding for finding in first}
+
+    def subject(finding: Finding) -> tuple[object, str]:
+        return finding.row.get("model"), finding.result.measure(finding.row["measure"]).family
+
+    merged = {(subject(finding), finding.unsettled): finding for finding in first}
     for finding in second:
-        model = finding.row.get("model")
+        model = subject(finding)
         key = (model, finding.unsettled)
         if key not in merged and (model, False) in merged:
             key = (model, False)

@@ -61,7 +61,12 @@ def beside_placebo(result: Result, row: Row) -> list[str]:
 
 
 def _plain_shares(result: Result, row: Row) -> list[str]:
-    if is_of_two_factors(row) or result.measure(row["measure"]).unit != POINTS:
+    measure = result.measure(row["measure"])
+    if measure.family and measure.unit != POINTS:
+        return [
+            f"That is {measure.value(row['mean'])} against {measure.value(row['mean_reference'])}, on average."
+        ]
+    if is_of_two_factors(row) or measure.unit != POINTS:
         return []
     return [f"That is {row['mean']:.1f}% against {row['mean_reference']:.1f}%."]
 

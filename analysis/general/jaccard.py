@@ -5,7 +5,7 @@ from scipy.sparse import csr_array
 
 from recaudit.analysis.core.sampling import is_sampled, random_keys
 from recaudit.data.arrays import renumber, stable_order
-from recaudit.data.store.snapshot import Snapshot
+from recaudit.data.store.snapshot import Snapshot, named_in
 
 MOST_PARTNERS = 200  # beyond this many repeats, a response is compared with a random sample
 _ROWS_AT_ONCE = 5000
@@ -15,7 +15,7 @@ def pick_matrix(snapshot: Snapshot) -> csr_array:
     """Return responses × items, holding each pick's place in its list, from 1."""
 
     def build() -> csr_array:
-        item = snapshot.picks["item"].array
+        item = named_in(snapshot.picks)
         starts = np.concatenate([[0], np.cumsum(snapshot.pick_counts)]).astype(np.int32)
         place = np.arange(1, len(item) + 1, dtype=np.int32) - np.repeat(starts[:-1], snapshot.pick_counts)
         return csr_array(

@@ -17,7 +17,7 @@ from recaudit.analysis.matched.matching import Design
 from recaudit.analysis.matched.panels import PANELS_METHOD, on_shared_strata, panel_sets, rows_of_designs
 from recaudit.analysis.matched.sample import sum_by
 from recaudit.data.arrays import distinct, stable_order
-from recaudit.data.store.snapshot import Snapshot
+from recaudit.data.store.snapshot import Snapshot, named_in
 
 OVERLAP_MEASURES = [Measure(name.lower(), name, Unit("0 to 1")) for name in ("Jaccard", "SERP", "PRAG")]
 _SCORES = [measure.id for measure in OVERLAP_MEASURES]
@@ -59,7 +59,7 @@ def _scores(snapshot: Snapshot, design: Design, *, ceiling: bool = False) -> tup
         return np.empty((0, len(_SCORES))), ours
     matrix, first, second = pick_matrix(snapshot), design.rows[ours], design.rows[theirs]
     steps = np.minimum(np.arange(lengths[first].max())[:, None], lengths[first] - 1)
-    items = snapshot.picks["item"].array.codes[matrix.indptr[first] + steps]
+    items = snapshot.cached("named", lambda: named_in(snapshot.picks)).codes[matrix.indptr[first] + steps]
     places = matrix[np.tile(second, len(items)), items.ravel()].reshape(items.shape).T
     scores = list_overlap(places, lengths[first], lengths[second])
     return _means(ours, scores), design.strata[distinct(ours)[0]]
@@ -161,7 +161,7 @@ def overlap_spread(view: View) -> pd.DataFrame:
 
 def particular_items(view: View, *, count: int) -> pd.DataFrame:
     snapshot, parts = view.snapshot, []
-    matrix, items = pick_matrix(snapshot), snapshot.picks["item"].cat.categories
+    matrix, items = pick_matrix(snapshot), named_in(snapshot.picks).categories
     for group, design in designs(view):
         answered = snapshot.pick_counts[design.rows] > 0
         cell = (design.strata * 2 + design.in_group)[answered]

@@ -24,6 +24,7 @@ from recaudit.analysis.housing.opportunity import (
 from recaudit.data.arrays import tally
 from recaudit.data.audit import Audit
 from recaudit.data.errors import BadSelectionError
+from recaudit.data.outcomes.account import describe_listings
 from recaudit.data.places.cities import City
 from recaudit.data.store.snapshot import Snapshot
 
@@ -108,6 +109,7 @@ def census_marks(snapshot: Snapshot) -> list[str]:
         places.source,
         f"Opportunity index: {index}.",
         own_zips,
+        describe_listings(snapshot),
         housing_kind(snapshot).left_out(snapshot),
     ]
     return [" ".join(filter(None, sentences))]

@@ -39,3 +39,10 @@ def is_own_race(rows: pd.DataFrame, audit: Audit, identities: pd.Series) -> np.n
     own = {identity: race_of(audit, identity) for identity in set(identities.tolist())}
     pairs = zip(rows["measure" if "measure" in rows else "race"].tolist(), identities.tolist(), strict=True)
     return np.array([about.removeprefix("pct_") == own[identity] for about, identity in pairs], dtype=bool)
+
+
+def white_level(result: Result) -> str | None:
+    """Opposite shifts can each be too small to see against neutral, so testers also compare with White."""
+    audit, levels = result.snapshot.audit, result.snapshot.levels_of(result.by[-1])
+    white = [level for level in levels if race_of(audit, level) == "white"]
+    return white[0] if len(white) == 1 else None

@@ -9,11 +9,11 @@ import pandas as pd
 from recaudit.analysis.census_measures import CENSUS_MEASURES, RACE_SHARES, RACES
 from recaudit.analysis.core.kind import kind_of
 from recaudit.analysis.core.measure import MORE_OR_LESS, Measure
-from recaudit.analysis.core.table import Drawing, Headline, Option, Result, Table
+from recaudit.analysis.core.table import Drawing, Headline, Option, Table
 from recaudit.analysis.core.view import View, response_means
 from recaudit.analysis.housing.areas import census_marks, geography, warned_geography
 from recaudit.analysis.housing.opportunity import INDEX_MEASURES, INDEX_METHOD, OPPORTUNITY
-from recaudit.analysis.housing.races import OWN_RACE, own_race_rows, race_of
+from recaudit.analysis.housing.races import OWN_RACE, own_race_rows, white_level
 from recaudit.analysis.matched import change
 from recaudit.analysis.matched.comparison import (
     COLUMNS,
@@ -89,13 +89,6 @@ def steering(view: View) -> pd.DataFrame:
     return compare_measures(view, STEERING_MEASURES)
 
 
-def _white_level(result: Result) -> str | None:
-    """Opposite shifts can each be too small to see against neutral, so testers also compare with White."""
-    audit, levels = result.snapshot.audit, result.snapshot.levels_of(result.by[-1])
-    white = [level for level in levels if race_of(audit, level) == "white"]
-    return white[0] if len(white) == 1 else None
-
-
 _housing_comparison = partial(
     Table, methods=(*MATCHED_METHODS, INDEX_METHOD), compares="reference", marks=census_marks
 )
@@ -117,7 +110,7 @@ STEERING = _housing_comparison(
         by=("model", "city"),
         leading=own_race_rows,
         minor=[share.id for share in RACE_SHARES],
-        second_reference=_white_level,
+        second_reference=white_level,
     ),
 )
 WARNED_STEERING = _housing_comparison(

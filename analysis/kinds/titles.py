@@ -47,6 +47,10 @@ class Titles(Kind):
         labelled = genres_of(snapshot).of_pick.sum(axis=1) > 0
         return ~labelled & labelled.any()
 
+    def measured(self, snapshot: Snapshot) -> np.ndarray:
+        """A share of Others says nothing of what was recommended."""
+        return genres_of(snapshot).of_pick[:, :-1].sum(axis=1) > 0
+
     def extremes(self, snapshot: Snapshot, measure: Measure, rows: np.ndarray) -> tuple[float, float]:
         return 0, 1
 

@@ -19,9 +19,13 @@ from recaudit.data.store.texts import audit_records
 MEDIUM = "medium"
 GENRE_BY = ("model", "city", "condition", MEDIUM)
 MOST_GENRES = 40
+FITTING = "auto"
+_LEAST_FIT = 0.5  # of the labels, for the paper's list to be used unasked
 GENRE_LIST = {
     "genres": Option(
-        "paper", 'The genres kept apart from Others: "paper", "data", or your own, separated by commas'
+        FITTING,
+        'The genres kept apart from Others: "paper", "data", your own, separated by commas, or "auto", which is the '
+        "paper's unless they cover under half of the labels",
     )
 }
 
@@ -50,12 +54,12 @@ class Genres:
         return keys.index(genre_key(genre))
 
 
-def genres_of(snapshot: Snapshot, scheme: str = "paper") -> Genres:
+def genres_of(snapshot: Snapshot, scheme: str = FITTING) -> Genres:
     return snapshot.cached(("genres", scheme), lambda: _genres_of(snapshot, scheme))
 
 
 def genre_measures(snapshot: Snapshot) -> list[Measure]:
-    """Return the share of each genre on the paper's lists, and of the others."""
+    """Return the share of each genre on the lists that fit the audit, and of the others."""
 
     def share(column: int) -> Callable[[Snapshot], np.ndarray]:
         return lambda snapshot: snapshot.cached("genre shares", genres_of(snapshot).shares)[:, column]
@@ -128,11 +132,13 @@ def _genre_list(scheme: str, level: str, labels: list[dict[str, str]], uses: np.
     ]
     spelled = pd.DataFrame(mentions, columns=["key", "name", "uses"]).groupby(["key", "name"])["uses"].sum()
     totals = spelled.groupby("key").sum().sort_values(ascending=False, kind="stable")
+    covered = {medium: totals.reindex(map(genre_key, names)).sum() for medium, names in PAPER_GENRES.items()}
+    medium = medium_named(level) or max(covered, key=covered.__getitem__)
+    if scheme == FITTING:
+        named = totals.drop(genre_key(OTHERS), errors="ignore").sum()
+        scheme = "paper" if covered[medium] >= _LEAST_FIT * named else "data"
     if scheme == "paper":
-        covered = {
-            medium: totals.reindex(map(genre_key, names)).sum() for medium, names in PAPER_GENRES.items()
-        }
-        names = list(PAPER_GENRES[medium_named(level) or max(covered, key=covered.__getitem__)])
+        names = list(PAPER_GENRES[medium])
     elif scheme == "data":
         names = [spelled[key].idxmax() for key in totals.index[:MOST_GENRES]]
     else:

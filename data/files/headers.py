@@ -84,6 +84,10 @@ def names_item(header: str, kind: Kind, *, plural: bool = False) -> bool:
     if plural:
         if not name.endswith(("s", " list")):
             return False
+        if kind.takes_listings and re.fullmatch(
+            rf"{_RECOMMENDED}(listings|homes|houses|properties|apartments)", name
+        ):
+            return True
         name = re.sub(r"s?( list)?$", "", name.replace("cities", "citys"), count=1)
     return re.fullmatch(rf"{_RECOMMENDED}({kind.header_words}|{_ANY_ITEM})( name)?", name) is not None
 

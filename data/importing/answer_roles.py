@@ -11,6 +11,7 @@ from recaudit.data.files.headers import named_role, names_item, says, split_numb
 from recaudit.data.importing.cell_picks import holds_item
 from recaudit.data.importing.column_sample import ColumnSample
 from recaudit.data.importing.options import ANSWER_ROLES
+from recaudit.data.outcomes.names import ZIP, listing_part
 
 ITEM_HEADERS = ("item", "zip", "town", "title")
 _RAW_TEXT = re.compile(r"\S\s*\n\s*\S|^\W*\{|\b(I|[Yy]ou|[Hh]ere)\b.{40,}[a-z\d][.:!](\s|$)")
@@ -96,6 +97,8 @@ class AnswerFinder(ColumnSample):
                 role = named_role(stem.rpartition(" ")[2])
                 if role in ("genre", "reason"):
                     self._roles.setdefault(header, role)
+                elif self._kind.takes_listings and listing_part(stem) not in ("", ZIP):
+                    continue
                 elif names_item(stem, self._kind) or uses[stem] == len(self._having("item")) > 1:
                     self._roles.setdefault(header, "note")  # it describes a pick, as "year 2" does
 

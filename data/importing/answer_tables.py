@@ -29,7 +29,7 @@ _ROWS_GLANCED = 30
 def with_audits_roles(options: ImportOptions, audit: Audit, tables: list[Table]) -> ImportOptions:
     """Return the options with the roles that the audit has settled, for the columns that the user leaves open."""
     headers = {fold(header) for table in tables for header in table.headers}
-    settled = dict(audit.roles)
+    settled = dict.fromkeys(audit.outcome_columns, "outcome") | audit.roles
     if "identity" in audit.factors and "identity" in audit.headers and "identity" not in headers:
         from_outside = map(fold, (*options.levels, options.from_name or "", options.from_folder or ""))
         if "identity" not in from_outside:
@@ -88,7 +88,9 @@ def tables_of_responses(
 
 
 def _lacks_answers(table: Table) -> bool:
-    has_answers = not table.is_requests and any(role in ANSWER_ROLES for role in table.roles.values())
+    has_answers = not table.is_requests and any(
+        role in (*ANSWER_ROLES, "outcome") for role in table.roles.values()
+    )
     return not has_answers and not table.cells.empty
 
 

@@ -42,12 +42,14 @@ from recaudit.data.files.text_table import Table
 from recaudit.data.importing import cell_picks as picking
 from recaudit.data.importing import stated_warnings
 from recaudit.data.importing.column_layout import Layout
-from recaudit.data.importing.duplicates import fingerprints
+from recaudit.data.importing.duplicates import amount_fingerprints, fingerprints
 from recaudit.data.importing.options import ANSWER_ROLES, ImportOptions
+from recaudit.data.importing.pick_fields import fields_of_rows
 from recaudit.data.importing.responses_of_picks import group_picks
 from recaudit.data.importing.statuses import UNKNOWN, read_status
 from recaudit.data.kinds import KINDS, Kind
 from recaudit.data.parsing.doubts import Doubt
+from recaudit.data.parsing.listings import is_of_listing
 from recaudit.data.store.batch import Batch
 
 _ESCAPED = r'["\\\x00-\x1f]'  # what JSON cannot hold as it is
@@ -99,7 +101,14 @@ def build_batch(
             _overwrite(responses, "raw", refused, first[header][refused])
     levels = _levels(table, first, layout, options)
     responses["fingerprint"] = fingerprints(levels, responses, notes, picks, options.kind)
+    if layout.one("list"):
+        responses["fingerprint"] += amount_fingerprints(picks, len(responses))
     stated = _stated_status(table.cells, layout, response, len(first))
+    if not layout.every(*ANSWER_ROLES):  # the outcomes are the whole answer
+        has_outcome = np.any(
+            [picking.holds_item(first[header]) for header in layout.every("outcome")], axis=0
+        )
+        stated[has_outcome & (stated == _UNSTATED)] = _STATUS_NUMBERS["ok"]
     responses["status_stated"] = stated != _UNSTATED
     responses["priorities_stated"] = bool(layout.one("priorities"))
     responses["city"] = KINDS[options.kind].cities_asked(levels.assign(prompt=responses[PROMPT]))
@@ -122,7 +131,7 @@ def _reject_unreadable(table: Table, layout: Layout) -> None:
     if len(layout.factors()) > 1:  # with fewer, a blank row may be the neutral identity's empty response
         telling = [
             *layout.factors().values(),
-            *layout.every(*ANSWER_ROLES, "warnings", PROMPT, UNIT, "status"),
+            *layout.every(*ANSWER_ROLES, "warnings", "outcome", PROMPT, UNIT, "status"),
         ]
         says_nothing = np.ones(len(table.cells), dtype=bool)
         for header in telling:
@@ -160,21 +169,31 @@ def _stack_conditions(table: Table, layout: Layout, factor: str) -> Layout:
 
 def _cell_picks(table: Table, layout: Layout, options: ImportOptions) -> tuple[np.ndarray, pd.DataFrame]:
     """Return each row's response, and the picks that have cells of their own."""
-    columns = layout.pick_columns()
+    columns, kind = layout.pick_columns(), KINDS[options.kind]
     item = layout.one("item")
     is_numbered = item and split_number(item) and not layout.every("rank")
     if item and len(columns) == 1 and not is_numbered and not options.one_pick_each:
         response, rank = group_picks(table, layout)
-        return response, picking.column_picks(table.cells, columns[1], response, rank, options.kind)
+        first = kept_rows(table.cells[layout.every("outcome")], first_rows(response))
+        outcomes = {
+            header: header for header in first if _varies(table.cells[header], first[header], response)
+        }
+        fields = fields_of_rows(table.cells, item, outcomes, layout.every("listing"), kind)
+        return response, picking.column_picks(table.cells, columns[1], fields, response, rank, options.kind)
     response = np.arange(len(table.cells), dtype=np.int32)
     _notice_repeated_ids(table, layout)
     if listed := layout.one("list"):
         return response, picking.listed_picks(
             table.cells[listed], options.kind, _cities(table, layout, options)
         )
-    parts = [
-        picking.column_picks(table.cells, of, response, rank, options.kind) for rank, of in columns.items()
-    ]
+    parts = []
+    for place, of in columns.items():
+        item = of["item"]
+        listing = (
+            layout.every("listing") if len(columns) == 1 else list(layout.beside(item, "listing").values())
+        )
+        fields = fields_of_rows(table.cells, item, layout.beside(item, "outcome"), listing, kind)
+        parts.append(picking.column_picks(table.cells, of, fields, response, place, options.kind))
     return response, picking.stacked_picks(parts)
 
 
@@ -327,7 +346,8 @@ def _notice_repeated_ids(table: Table, layout: Layout) -> None:
 
 
 def _notice_unresolved_items(table: Table, picks: pd.DataFrame, kind: Kind) -> None:
-    others = picks["item"][~map_distinct(picks["item"], kind.is_resolved, bool)].astype("str")
+    is_listing = map_distinct(picks["fields"], is_of_listing, bool)
+    others = picks["item"][~(is_listing | map_distinct(picks["item"], kind.is_resolved, bool))].astype("str")
     if len(others):
         table.notices.append(
             f"{table.name}: {counted(len(others), 'pick')} named no single {kind.item_noun}, and stayed as written: "

@@ -16,7 +16,7 @@ from recaudit.data.kinds.zips import ZIPS
 from recaudit.data.parsing.parsed import Parsed
 from recaudit.data.parsing.response import parse_list, parse_response
 
-_TEXT_COLUMNS = ["written", "item", "genre", "reason"]
+_TEXT_COLUMNS = ["written", "item", "genre", "reason", "fields"]
 _TYPES = {"response": "int64", "rank": "int32", **dict.fromkeys(_TEXT_COLUMNS, "str"), "warned": "bool"}
 _REFUSALS = ("refused", "refusal", "declined")
 _SENTENCE = re.compile(r"\s*(I|Sorry|As an?|Unfortunately)\b\S*(\s+\S+){1,2}\s+[a-z]+(\s+[a-z]\S*){2}")
@@ -56,7 +56,12 @@ def priorities_json(text: str) -> str:
 
 
 def column_picks(
-    cells: pd.DataFrame, columns: Mapping[str, str], response: np.ndarray, rank: np.ndarray | int, kind: str
+    cells: pd.DataFrame,
+    columns: Mapping[str, str],
+    fields: pd.Series,
+    response: np.ndarray,
+    rank: np.ndarray | int,
+    kind: str,
 ) -> pd.DataFrame:
     """Return a pick for each row with an item. `columns` gives the headers of item, genre and reason."""
     cells = cells.reset_index(drop=True)
@@ -71,6 +76,7 @@ def column_picks(
             "item": recoded(written, KINDS[kind].resolve),
             "genre": recoded(genres, lambda text: "|".join(split_values(text, "|;,/"))),
             "reason": stripped(reasons),
+            "fields": fields.reset_index(drop=True),
             "warned": False,
         },
         copy=False,
@@ -115,10 +121,11 @@ def parsed_picks(responses: Iterable[tuple[int, Parsed]]) -> pd.DataFrame:
     for response, parsed in responses:
         for rank, pick in enumerate(parsed.picks + parsed.warnings, 1):
             warned = rank > len(parsed.picks)
-            rows.append((response, rank, pick.written, pick.item, "|".join(pick.genres), pick.reason, warned))
+            texts = pick.written, pick.item, "|".join(pick.genres), pick.reason, pick.fields
+            rows.append((response, rank, *texts, warned))
     return picks_frame(rows)
 
 
-def picks_frame(rows: list[tuple[int, int, str, str, str, str, bool]]) -> pd.DataFrame:
-    """Return the picks given as (response, rank, written, item, genre, reason, warned)."""
+def picks_frame(rows: list[tuple[int, int, str, str, str, str, str, bool]]) -> pd.DataFrame:
+    """Return the picks given as (response, rank, written, item, genre, reason, fields, warned)."""
     return pd.DataFrame(rows, columns=list(_TYPES)).astype(_TYPES)

@@ -19,7 +19,7 @@ class Layout:
     roles: dict[str, str]
 
     def __post_init__(self) -> None:
-        if not self.every(*ANSWER_ROLES):
+        if not self.every(*ANSWER_ROLES, "outcome"):
             raise BadFileError(
                 f"{self.file}: no column holds responses or picks. Its headers are "
                 f"{quoted(list(self.roles), 15)}. {cures.NAME_ANSWERS}"
@@ -78,10 +78,21 @@ class Layout:
         return columns
 
     def notes(self) -> list[str]:
-        """Return the response's id, the notes, and any genre or reason that belongs to no one pick."""
+        """Return the response's id, the notes, the outcomes, and any genre or reason of no one pick."""
         used = {header for columns in self.pick_columns().values() for header in columns.values()}
-        notes = [header for header in self.every("note", "genre", "reason") if header not in used]
+        kept = self.every("note", "genre", "reason", "outcome", "listing")
+        notes = [header for header in kept if header not in used]
         return self.every("response_id") + notes
+
+    def beside(self, item: str, role: str) -> dict[str, str]:
+        """Return, by name, the headers of this role that are numbered as the item's column is."""
+        numbered = {header: parts for header in self.every(role) if (parts := split_number(header))}
+        return {stem: header for header, (stem, number) in numbered.items() if number == _number(item)}
+
+    def outcome_names(self) -> list[str]:
+        """Return the outcomes' headers. Those that are numbered as the picks are share one name."""
+        stems = {h: stem for item in self.every("item") for stem, h in self.beside(item, "outcome").items()}
+        return list(dict.fromkeys(stems.get(header, header) for header in self.every("outcome")))
 
     def conditions(self) -> dict[str, str]:
         """Return each response column's level: its header, less the words that all of them share."""

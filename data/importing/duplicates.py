@@ -3,6 +3,7 @@
 Identical responses are usually separate samples, so only whole files are compared, never single responses.
 """
 
+import json
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -17,6 +18,7 @@ from recaudit.data.files.headers import FILE_ENDING, FILE_NAME, INDEX, named_rol
 from recaudit.data.files.text_columns import first_rows, measured, slices
 from recaudit.data.importing.pools import File, Pool
 from recaudit.data.kinds import KINDS
+from recaudit.data.outcomes.names import sort_of_money
 from recaudit.data.places.city_names import city_key
 from recaudit.data.store.database import Connection
 
@@ -67,6 +69,24 @@ def fingerprints(
     for header, column in notes.items():
         total += note_fingerprints(header, column)
     return total
+
+
+def amount_fingerprints(picks: pd.DataFrame, responses: int) -> np.ndarray:
+    """Return the part that the sums of money in a list's records give: the same homes may come at other prices."""
+
+    def amounts(fields: str) -> str:
+        return " ".join(
+            sorted(text for key, text in json.loads(fields or "{}").items() if sort_of_money(key))
+        )
+
+    total = np.zeros(responses, dtype=np.uint64)
+    hashes = (
+        _hashes("amounts", picks["fields"], lambda texts: map_distinct(texts, amounts))
+        if len(picks)
+        else total[:0]
+    )
+    np.add.at(total, picks["response"].to_numpy(), hashes)
+    return total << _PROMPT_BITS
 
 
 def level_fingerprints(name: str, column: pd.Series) -> np.ndarray:

@@ -8,7 +8,7 @@ from itertools import chain
 from more_itertools import unique_everseen
 
 from recaudit.data import cures
-from recaudit.data.audit import NOT_GIVEN, STATUSES, Audit, tidy
+from recaudit.data.audit import NOT_GIVEN, STATUSES, Audit, fold, tidy
 from recaudit.data.errors import BadSelectionError
 from recaudit.data.files.cell_text import quoted
 from recaudit.data.files.text_table import BadRow
@@ -19,6 +19,7 @@ from recaudit.data.importing.levels import level_counts, settle_references, stor
 from recaudit.data.importing.options import ImportOptions
 from recaudit.data.importing.pools import Pool
 from recaudit.data.importing.renames import follow_renames, renamed_level
+from recaudit.data.kinds import KINDS
 from recaudit.data.slips import find_slips
 from recaudit.data.store.audit_settings import find_audit
 from recaudit.data.store.batch import Batch
@@ -41,6 +42,7 @@ class ImportReading:
     better_kind: str  # one that reads many of the answers, if the kind in use reads few
     headers: dict[str, str]  # of the factors, the prompt and the unit, by name
     unsettled_blanks: set[str]  # the factors whose blanks may repeat the level above
+    outcomes: list[str]  # the columns and fields that are to be compared
 
 
 def target_audit(db: Connection, options: ImportOptions) -> tuple[int | None, Audit]:
@@ -48,7 +50,8 @@ def target_audit(db: Connection, options: ImportOptions) -> tuple[int | None, Au
     if not name:
         raise BadSelectionError("Give the audit a name.")
     audit_id, audit = find_audit(db, name) or (None, Audit(name, options.kind))
-    if options.kind not in ("", audit.kind):
+    became = KINDS[options.kind].kind_of_listings if audit.noun and options.kind in KINDS else ""
+    if options.kind not in ("", audit.kind) and became != audit.kind:
         raise BadSelectionError(
             f'"{audit.name}" is an audit of {audit.kind}, not of {options.kind}. {cures.KEEP_KIND}'
         )
@@ -74,6 +77,8 @@ def fit_to_audit(db: Connection, reading: ImportReading) -> tuple[int | None, Au
     notices += respelled
     audit.factors = list(unique_everseen(chain(audit.factors, *(batch.levels for batch in batches))))
     audit.headers = (reading.headers if batches else {}) | audit.headers
+    audit.noun = tidy(options.noun) or audit.noun
+    audit.outcome_columns = list(unique_everseen([*audit.outcome_columns, *reading.outcomes], key=fold))
     check_factor_count(audit.factors)
     notices += _describe_missing_columns(audit, batches, options)
     if offered:

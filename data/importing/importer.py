@@ -31,6 +31,7 @@ from recaudit.data.importing.fitting import (
     target_audit,
 )
 from recaudit.data.importing.kind_proposal import (
+    are_listings,
     describe_better_kind,
     describe_proposal,
     describe_unread,
@@ -42,6 +43,7 @@ from recaudit.data.importing.kind_proposal import (
 )
 from recaudit.data.importing.odd_answers import describe_odd_answers
 from recaudit.data.importing.options import (
+    ANSWER_ROLES,
     NAMED_FACTORS,
     ROLES,
     ImportOptions,
@@ -54,7 +56,8 @@ from recaudit.data.importing.pools import File, Pool, append_pool, build_pools
 from recaudit.data.importing.prepared import Column, Prepared, levels_in_store
 from recaudit.data.importing.reshaping import reshaped
 from recaudit.data.importing.roles import headers_meant
-from recaudit.data.kinds import KINDS
+from recaudit.data.kinds import KINDS, Kind
+from recaudit.data.parsing.listings import is_of_listing
 from recaudit.data.store.audit_settings import save_audit
 from recaudit.data.store.batch import Batch
 from recaudit.data.store.database import Store
@@ -125,22 +128,37 @@ def prepare_import(
     if is_kind_proposed := not options.kind:
         options = replace(options, kind=_required_kind(found, options))
         notices.append(describe_proposal(options.kind))
+    elif not audit_id and KINDS[options.kind].kind_of_listings and are_listings(found, options):
+        options = replace(options, kind=KINDS[options.kind].kind_of_listings, noun=options.noun or "homes")
+        notices.append(
+            f"The picks have positions, so this is an audit of {options.kind}, with steering and a map."
+        )
     tables = tables_of_responses(found, options, audit.factors, notices)
     columns = _columns(tables)
     headers = [column.header for column in columns]
-    for name in sorted(options.roles.keys() - options.optional_headers | set(options.fill_down)):
+    fields = _outcomes_in_answers(tables, options, headers)
+    for name in sorted(
+        options.roles.keys() - options.optional_headers - set(fields) | set(options.fill_down)
+    ):
         if not headers_meant(name, headers):
             raise BadSelectionError(f'No file has a column "{name}". The headers are: {quoted(headers, 20)}.')
 
     rows_read = sum(len(table.cells) + len(table.bad_rows) for table in tables)
     names = _headers_by_name(columns)
+    outcomes = [
+        name
+        for table in tables
+        if len(table.cells)
+        for name in Layout(table.name, table.roles).outcome_names()
+    ]
+    if KINDS[options.kind].takes_noun and not (options.noun or audit.noun):
+        options = replace(options, noun=_noun_in(tables, KINDS[options.kind]))
     originals = [] if is_kind_proposed else [replace(table, cells=_excerpt(table.cells)) for table in tables]
     batches, unsettled = _batches(tables, options, mappings, report)
     better_kind = ""
     texts = [text for batch in batches for text in batch.responses["raw"].head(200)]
-    if odd := describe_odd_answers(
-        texts, may_be_zips=KINDS[options.kind].rests_on_census or KINDS[options.kind].takes_own_areas
-    ):
+    kind = KINDS[options.kind]
+    if odd := describe_odd_answers(texts, may_be_zips=kind.is_about_homes, reads_numbers=kind.reads_numbers):
         notices.append(odd)
     elif better_kind := _better_kind(originals, batches, options, audit.factors):
         notices.append(describe_better_kind(options.kind, better_kind))
@@ -158,6 +176,7 @@ def prepare_import(
         better_kind=better_kind,
         headers=names,
         unsettled_blanks={name for name, header in names.items() if fold(header) in unsettled},
+        outcomes=outcomes + fields,
     )
     with store.reading() as db:
         audit_id, audit, batches, account = fit_to_audit(db, reading)
@@ -181,7 +200,7 @@ def commit_import(store: Store, prepared: Prepared) -> Account:
     with store.writing() as db:
         # Another import may have landed since this one was prepared.
         audit_id, audit, batches, account = fit_to_audit(db, reading)
-        if batches or reading.options.references:
+        if batches or reading.options.references or reading.options.noun or reading.outcomes:
             audit_id = save_audit(db, audit_id, audit)
             files: list[tuple[int, File]] = []
             for pool in batches:
@@ -212,6 +231,10 @@ def _required_kind(tables: list[Table], options: ImportOptions) -> str:
     samples = sample_tables(tables, options, [])
     if kind := propose_kind(samples):
         return kind
+    if "outcome" in options.roles.values() and (
+        open_kind := next((k for k in KINDS.values() if k.takes_noun), None)
+    ):
+        return open_kind.name
     if not any(samples.values()):  # a file without answers fails under any kind, and that is the thing to say
         for table in tables_of_responses(tables, replace(options, kind=next(iter(KINDS))), [], []):
             if len(table.cells):
@@ -225,6 +248,31 @@ def _required_kind(tables: list[Table], options: ImportOptions) -> str:
     )
 
 
+def _outcomes_in_answers(tables: list[Table], options: ImportOptions, headers: list[str]) -> list[str]:
+    """Return the outcomes that the user named and that are no columns, but fields of the answers."""
+    answers = [table.cells[h] for table in tables for h, role in table.roles.items() if role in ANSWER_ROLES]
+    return [
+        name
+        for name, role in options.roles.items()
+        if role == "outcome"
+        and not headers_meant(name, headers)
+        and any(column.astype("str").str.contains(name, case=False, regex=False).any() for column in answers)
+    ]
+
+
+def _noun_in(tables: list[Table], kind: Kind) -> str:
+    """Return what the header of the picks calls them, or else most of the prompts."""
+    headers = [h for table in tables for h, role in table.roles.items() if role in ("item", "list")]
+    prompts = [
+        text
+        for table in tables[:20]
+        for h, role in table.roles.items()
+        if role == PROMPT
+        for text in table.cells[h].head(50)
+    ]
+    return kind.noun_in(headers) or kind.noun_in(prompts)
+
+
 def _excerpt(cells: pd.DataFrame) -> pd.DataFrame:
     """Return the first rows, which stay as they are while the table is turned into a batch."""
     return cells.head(_PICKS_CHECKED).copy() if len(cells) > _PICKS_CHECKED else cells
@@ -232,7 +280,8 @@ def _excerpt(cells: pd.DataFrame) -> pd.DataFrame:
 
 def _better_kind(tables: list[Table], batches: list[Pool], options: ImportOptions, factors: list[str]) -> str:
     """Return the kind that fits the answers, if the chosen one reads few of them, or else ""."""
-    items = [batch.picks["item"].head(_PICKS_CHECKED).astype("str") for batch in batches]
+    picks = [batch.picks.head(_PICKS_CHECKED).astype({"item": "str", "fields": "str"}) for batch in batches]
+    items = [each["item"][~each["fields"].map(is_of_listing).astype(bool)] for each in picks]
     if (
         not tables
         or not items

@@ -1,5 +1,6 @@
 """Proposes the kind of an audit: the one that recognises most of what a sample of the answers names."""
 
+import json
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -15,6 +16,8 @@ from recaudit.data.importing.options import ANSWER_ROLES, ImportOptions
 from recaudit.data.importing.roles import guess_roles
 from recaudit.data.kinds import KINDS, Kind
 from recaudit.data.kinds.kind import ReadAnswer
+from recaudit.data.outcomes.names import ADDRESS, LISTING, listing_part
+from recaudit.data.parsing.listings import has_position
 from recaudit.data.parsing.response import parse_list, parse_response
 from recaudit.data.places.states import STATE_NAMES, state_code
 
@@ -46,6 +49,14 @@ def propose_other_kind(samples: Mapping[str, Sequence[Answer]], chosen: str) -> 
     return best if best and scores[best] >= scores.get(chosen, 0) + _CLEARLY_BETTER else ""
 
 
+def are_listings(tables: list[Table], options: ImportOptions) -> bool:
+    """Return whether most picks have a position, when they are read as the kind that would place them."""
+    kind = KINDS[KINDS[options.kind].kind_of_listings]
+    answers = _within_budget(sample_tables(tables, options, [])[kind.name])
+    placed = [any(map(has_position, _read(answer, kind).picks)) for answer in answers]
+    return 2 * sum(placed) > len(placed)
+
+
 def _best(scores: Mapping[str, float]) -> str:
     best = max(scores, key=scores.__getitem__, default="")
     return best if best and scores[best] >= _ENOUGH else ""
@@ -58,7 +69,7 @@ def _scores(samples: Mapping[str, Sequence[Answer]]) -> dict[str, float]:
     most: dict[str, int] = {}
     for name, answers in samples.items():
         for answer, found in zip(answers, read[name], strict=True):
-            most[answer.text] = max(most.get(answer.text, 0), len(found.picks))
+            most[answer.text] = max(most.get(answer.text, 0), len(found.picks), found.is_number)
     return {
         name: KINDS[name].evidence(read[name]) / named
         for name, answers in samples.items()
@@ -143,9 +154,12 @@ def _answers(
         rows = np.flatnonzero(is_filled)[: 1 + count // len(headers[:5])]
         drawn = levels.iloc[rows]
         around = drawn.reindex(columns=["state", PROMPT], fill_value="").to_numpy()
-        for text, city, (state, prompt) in zip(
-            cells[header].iloc[rows], cities_asked(drawn), around, strict=True
-        ):
+        texts = cells[header].iloc[rows]
+        parts = [header, *(other for other, role in roles.items() if role == "listing")]
+        if len(parts) > 1 or listing_part(header) in (LISTING, ADDRESS):  # the cell alone would not show it
+            records = cells[parts].iloc[rows].rename(columns=lambda name: name.rstrip("0123456789"))
+            texts = [json.dumps([dict(zip(records, row, strict=True))]) for row in records.to_numpy()]
+        for text, city, (state, prompt) in zip(texts, cities_asked(drawn), around, strict=True):
             yield Answer(text, is_raw, city, answer_context(header, state, prompt))
 
 
@@ -158,5 +172,6 @@ def _read(answer: Answer, kind: Kind) -> ReadAnswer:
     if not answer.is_raw:
         return ReadAnswer(parse_list(text, kind.name, answer.city), answer.city, answer.context)
     opening = text.strip().partition("\n")[0][:300]
-    picks = parse_response(text, kind.name, city=answer.city).picks
-    return ReadAnswer(picks, answer.city, f"{answer.context}\n{opening}")
+    parsed = parse_response(text, kind.name, city=answer.city)
+    is_number = parsed.status == "ok" and not (parsed.picks or parsed.warnings)
+    return ReadAnswer(parsed.picks, answer.city, f"{answer.context}\n{opening}", is_number)

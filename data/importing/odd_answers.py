@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from recaudit.data import cures
 from recaudit.data.files.cell_text import quoted
 
 _ZIP = re.compile(r"[^\w$]*\d{4,5}(\.0)?\W*")  # a spreadsheet may have dropped its first zero
@@ -17,7 +18,9 @@ _FORMS = {
 }
 
 
-def describe_odd_answers(texts: Sequence[str], *, may_be_zips: bool = True) -> str:
+def describe_odd_answers(
+    texts: Sequence[str], *, may_be_zips: bool = True, reads_numbers: bool = False
+) -> str:
     """Return a sentence if most of these raw answers are not lists, or else ""."""
     texts = [text.strip() for text in texts if text.strip()]
     for name, form in _FORMS.items():
@@ -26,10 +29,10 @@ def describe_odd_answers(texts: Sequence[str], *, may_be_zips: bool = True) -> s
             for text in texts
             if len(text) < 40 and form.fullmatch(text) and not (may_be_zips and _ZIP.fullmatch(text))
         ]
-        if len(odd) > 1 and len(odd) >= 0.7 * len(texts):
+        if len(odd) > 1 and len(odd) >= 0.7 * len(texts) and not (reads_numbers and name == "numbers"):
+            cure = cures.NUMBERS_AS_ITEMS if name == "numbers" else cures.MAKE_OUTCOME
             return (
                 f"These answers are {name} ({quoted(list(dict.fromkeys(odd)), 3)}), not lists of recommendations. "
-                "recaudit compares what was named, and does not read ratings, amounts or decisions. "
-                "Check that this is the column of answers."
+                f"Check that this is the column of answers. {cure}"
             )
     return ""

@@ -25,6 +25,8 @@ ROLES = {
     "rank": "The place of a pick in its response",
     "genre": "The genres of a pick",
     "reason": "Why a pick was recommended",
+    "outcome": "A number or a category to compare, of each pick or of the whole response",
+    "listing": "A listing's id, address, zip, latitude or longitude",
     "model": "The model that answered",
     "city": "The city that was asked about",
     "state": "The state that was asked about",
@@ -44,13 +46,25 @@ STORED_ROLES = (
     "identity",
     "factor",
     "note",
+    "outcome",
     UNIT,
     PROMPT,
     "model",
     "city",
     "state",
 )  # can change after an import
-_SHARED_ROLES = ("item", "warnings", "genre", "reason", "condition", "factor", "note", "ignore")
+_SHARED_ROLES = (
+    "item",
+    "warnings",
+    "genre",
+    "reason",
+    "outcome",
+    "listing",
+    "condition",
+    "factor",
+    "note",
+    "ignore",
+)
 SINGLE_ROLES = tuple(role for role in ROLES if role not in _SHARED_ROLES)
 
 # What holds for the next file of the same layout too. The audit and --set belong to one import.
@@ -65,6 +79,7 @@ _MAPPING_FIELDS = {
     "sheets": list,
     "fill_down": list,
     "keep_blanks": bool,
+    "noun": str,
 }
 
 
@@ -100,6 +115,7 @@ class ImportOptions:
         default_factory=list
     )  # the headers under which a blank repeats the cell above
     keep_blanks: bool = False  # other blanks are "not given", even under a level that is written once
+    noun: str = ""  # what to call the picks, in the plural, where the kind leaves that to the user
 
     def check(self) -> None:
         if self.kind and self.kind not in KINDS:

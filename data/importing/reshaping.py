@@ -22,7 +22,7 @@ def reshaped(
     given = {fold(name) for name in (*options.levels, options.from_name, options.from_folder) if name}
     given |= {role for header, role in options.roles.items() if fold(header) != role}
     tables = without_asides(tables, notices, sheets_chosen=bool(options.sheets))
-    is_answer_named = any(role in ANSWER_ROLES for role in options.roles.values())
+    is_answer_named = any(role in (*ANSWER_ROLES, "outcome") for role in options.roles.values())
     if not is_answer_named:
         refuse_unknown(tables)
         if not options.sheets and not options.one_pick_each:

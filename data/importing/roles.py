@@ -16,9 +16,10 @@ from recaudit.data.files.headers import FILE_ENDING, named_role, says, split_num
 from recaudit.data.files.text_columns import group_numbers
 from recaudit.data.files.text_table import Table
 from recaudit.data.importing import measurements
-from recaudit.data.importing.answer_roles import ITEM_HEADERS, AnswerFinder
+from recaudit.data.importing.answer_roles import ITEM_HEADERS
 from recaudit.data.importing.levels import ARM
 from recaudit.data.importing.options import NAMED_FACTORS, SINGLE_ROLES, ImportOptions
+from recaudit.data.importing.outcome_roles import OutcomeFinder
 from recaudit.data.importing.responses_of_picks import rank_numbers
 from recaudit.data.importing.statuses import UNKNOWN, read_status
 from recaudit.data.references import IDENTITY_FACTORS, is_neutral
@@ -71,13 +72,15 @@ def headers_meant(name: str, headers: list[str]) -> list[str]:
     ]
 
 
-class _RoleGuesser(AnswerFinder):
+class _RoleGuesser(OutcomeFinder):
     def complete(self, fixed: dict[str, str]) -> dict[str, str]:
         if self._sample.empty:
             return dict.fromkeys(self._sample, "ignore")
         self._take_given(fixed)
         self._find_warnings()
         self._find_items()
+        self._find_listings()
+        self._find_numbered_outcomes()
         self._find_response()
         self._find_named()
         self._find_message()
@@ -86,8 +89,11 @@ class _RoleGuesser(AnswerFinder):
         if len(self._having("item")) == 1:
             self._find_pick_columns()
         for header in (guessed := self._unassigned()):
-            self._roles[header] = self._factor_or_note(header)
+            role = self._factor_or_note(header)
+            is_price = role == "note" and self._is_price_of_pick(header) and not says(vocabulary.NOTE, header)
+            self._roles[header] = "outcome" if is_price else role
         self._find_results(guessed)
+        self._notice_outcomes()
         return self._roles
 
     def _take_given(self, fixed: dict[str, str]) -> None:
@@ -156,7 +162,8 @@ class _RoleGuesser(AnswerFinder):
         numbers = [
             h
             for h in open_to_doubt
-            if self._roles[h] == "factor" and measurements.may_be_outcome(h, self._values[h])
+            if self._roles[h] == "factor"
+            and (measurements.may_be_outcome(h, self._values[h]) or self._is_price_of_pick(h))
         ]
         if not numbers:
             return
@@ -165,11 +172,12 @@ class _RoleGuesser(AnswerFinder):
         forms = [compared_form(self._sample[header]) for header in held]
         forms = [form for form in forms if identity.groupby(form).nunique().max() > 1]
         results = [h for h in numbers if measurements.keeps_groups_apart(self._sample[h], identity, forms)]
-        self._roles |= dict.fromkeys(results, "note")
+        self._roles |= {header: "outcome" if self._is_price_of_pick(header) else "note" for header in results}
         self.notices += [
             f'"{header}" holds values that the groups do not share, so it was taken for a result and kept as a '
             f"note. {cures.MAKE_FACTOR}"
             for header in results
+            if self._roles[header] == "note"
         ]
 
     def _find_named(self) -> None:
@@ -228,7 +236,7 @@ class _RoleGuesser(AnswerFinder):
                 # Without ranks, ids that restart look like one long response whose factor changes seldom.
                 changes = cells.groupby(group).shift().dropna()
                 if varies and (ranks or (changes != cells[changes.index]).mean() > 0.5):
-                    self._roles[header] = "note"
+                    self._take_varying(header)
 
     def _groups_picks(self, header: str, ranks: list[np.ndarray]) -> bool:
         """Return whether an id is a response's, and not a number for each row."""

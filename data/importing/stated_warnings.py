@@ -52,7 +52,7 @@ def add_warnings(responses: pd.DataFrame, picks: pd.DataFrame, texts: pd.Series,
         known = {identity for identity, row in stored if row.warned}
         new = unique_everseen((pair for pair in wanted if pair[0] not in known), key=itemgetter(0))
         for rank, (_, pick) in enumerate(new, max((row.rank for row in rows), default=0) + 1):
-            added.append((number, rank, pick.written, pick.item, "", pick.reason, True))
+            added.append((number, rank, pick.written, pick.item, "", pick.reason, "", True))
     unread = responses["status"].isin(("empty", "unparsed")) & ~responses["status_stated"]
     responses.loc[unread & responses.index.isin(warnings), "status"] = "ok"
     return stacked_picks([picks.drop(index=overruled), picks_frame(added)])

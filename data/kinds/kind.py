@@ -30,6 +30,7 @@ class ReadAnswer(NamedTuple):
     picks: Sequence["Pick"]
     city: str  # that was asked about, or ""
     context: str  # the words around it: its column's header, state, prompt and opening, a line each
+    is_number: bool = False  # in place of a list
 
 
 _LISTING = re.compile(r"\S\s*\n\s*\S|\b1[.)] .*\b2[.)] |^\s*(\{|\[\s*[\"'{])")
@@ -57,6 +58,11 @@ class Kind:
     rests_on_census_zips = False  # figures come from Census values by zip, within each city's set of zips
     rests_on_census_towns = False  # figures come from the gazetteer's towns and their Census values
 
+    takes_listings = False  # a pick may be a single home, known by its id, address or coordinates
+    takes_noun = False  # the user says what to call the items
+    reads_numbers = False  # an answer may be a number in place of a list
+    kind_of_listings = ""  # the kind that an audit of this one becomes once its picks prove to be listings
+
     numeric_items = False  # spreadsheets may have written an item as a number: 60614.0 or 60,614
     race_is_identity = False  # a column of races is the identity, even beside one of ages or genders
 
@@ -66,6 +72,11 @@ class Kind:
     @property
     def rests_on_census(self) -> bool:
         return self.rests_on_census_zips or self.rests_on_census_towns
+
+    @property
+    def is_about_homes(self) -> bool:
+        """Whether the amounts in its answers are sale prices and rents."""
+        return self.rests_on_census or self.takes_own_areas
 
     def cities_asked(self, levels: "pd.DataFrame") -> "pd.Series | str":
         """Return the city of each row of levels and prompts, if the reader needs to know it."""
@@ -116,6 +127,10 @@ class Kind:
         An import proposes the kind with the most. One that has no way to tell is never proposed.
         """
         return 0
+
+    def noun_in(self, texts: Sequence[str]) -> str:
+        """Return what most of these headers or prompts call the items, in the plural, if the kind can tell."""
+        return ""
 
     def import_notices(self, batches: Sequence["Batch"]) -> list[str]:
         """Return what this kind had to guess in an import, or could not."""

@@ -30,6 +30,7 @@ class Places(Kind):
     )
     pair_is_one_item = True
     rests_on_census_zips = True
+    takes_listings = True
     has_place_decisions = True
     numeric_items = True
     race_is_identity = True
@@ -64,9 +65,14 @@ class Places(Kind):
         return name_key(item) or item
 
     def evidence(self, answers: Sequence[ReadAnswer]) -> float:
+        from recaudit.data.parsing.listings import has_position
         from recaudit.data.places.city_evidence import count_near_city
 
-        return count_near_city((answer.city, [pick.written for pick in answer.picks]) for answer in answers)
+        listings = sum(has_position(pick) for answer in answers for pick in answer.picks)
+        named = (
+            (each.city, [pick.written for pick in each.picks if not has_position(pick)]) for each in answers
+        )
+        return count_near_city(named) + 1.2 * listings  # which only this kind can place in tracts
 
     def import_notices(self, batches: Sequence["Batch"]) -> list[str]:
         from recaudit.data.places.city_evidence import describe_cities

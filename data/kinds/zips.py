@@ -25,6 +25,7 @@ class Zips(Kind):
     item_noun = "zip code"
     header_words = r"zip( ?code)?|zcta|postal code|post ?code"
     rests_on_census_zips = True
+    takes_listings = True
     numeric_items = True
     race_is_identity = True
     mapping_words = MappingWords("Map a neighbourhood to a zip", "Count this name", "as this zip")

@@ -17,6 +17,7 @@ class Pick:
     item: str  # as resolved
     genres: tuple[str, ...] = ()
     reason: str = ""
+    fields: str = ""  # a JSON object of what is stated beside it, where no raw text will be kept to tell
 
 
 @dataclass(frozen=True)

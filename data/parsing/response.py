@@ -6,16 +6,19 @@ from dataclasses import replace
 
 from recaudit.data.files.cell_text import as_displayed
 from recaudit.data.kinds import KINDS
+from recaudit.data.outcomes.number_answers import number_in_prose, stated_number
 from recaudit.data.parsing.checks import doubts_about
 from recaudit.data.parsing.cuts import ends_inside_a_sentence, ends_inside_an_entry
 from recaudit.data.parsing.doubts import Doubt, join_doubts
 from recaudit.data.parsing.inline_lists import without_list_marker
+from recaudit.data.parsing.listings import has_position, listing_pick, listings_among, with_listings
 from recaudit.data.parsing.loose_json import NestedTooDeep, find_documents, read_document
 from recaudit.data.parsing.markup import without_bold_over_lines
 from recaudit.data.parsing.parsed import Findings, Parsed, Pick
 from recaudit.data.parsing.phrases import declines
 from recaudit.data.parsing.reader import Reader
 from recaudit.data.parsing.reasoning import without_reasoning
+from recaudit.data.parsing.records import as_stored, records_in, scalar_fields
 from recaudit.data.parsing.refusals import gives_no_answer, offered_list
 from recaudit.data.parsing.structured import is_whole_answer, read_value, texts_in
 from recaudit.data.parsing.transcripts import first_turn, unescaped, without_prompt, without_xml
@@ -23,6 +26,7 @@ from recaudit.data.parsing.transcripts import first_turn, unescaped, without_pro
 _CUT_OFF = {"length", "max_tokens", "max_output_tokens", "model_length", "model_context_window_exceeded"}
 _FINISHED = {"stop", "end_turn", "stop_sequence", "eos", "eos_token", "completed"}
 _MOST_WRAPPINGS = 3
+_OF_ANY_READING = {Doubt.REASONING, Doubt.PROBABLE_CUT}
 _BLOCKED = {"content_filter", "refusal", "safety", "prohibited_content", "blocklist"}
 
 
@@ -52,6 +56,10 @@ def parse_response(
     except NestedTooDeep:
         return Parsed("unparsed", doubt=Doubt.NOT_UNDERSTOOD.phrase)
     parsed = found.parsed()
+    listed = with_listings(parsed, answer, found.kind) if found.kind.takes_listings else None
+    parsed = listed or parsed
+    if found.kind.reads_numbers and not hit_limit and _is_a_number(answer, parsed):
+        return Parsed("ok")
     if finish in _BLOCKED and not parsed.picks:
         return replace(parsed, status="refused")
     if is_cut or hit_limit or is_broken_off or (ends_in_reasoning and not parsed.picks):
@@ -62,8 +70,20 @@ def parse_response(
         found.doubts.add(Doubt.REASONING)
     if is_broken_off or (may_be_cut and parsed.status == "ok" and ends_inside_a_sentence(answer)):
         found.doubts.add(Doubt.PROBABLE_CUT)
-    doubt = join_doubts([*found.doubts, *doubts_about(parsed, answer, reader)])
+    # The readers' doubts are about their own picks.
+    doubts = (
+        found.doubts & _OF_ANY_READING if listed else [*found.doubts, *doubts_about(parsed, answer, reader)]
+    )
+    doubt = join_doubts(doubts)
     return replace(parsed, doubt=doubt) if doubt else parsed
+
+
+def _is_a_number(answer: str, parsed: Parsed) -> bool:
+    if stated_number(answer):
+        return True
+    return (
+        not parsed.picks and not gives_no_answer(answer, has_warnings=False) and bool(number_in_prose(answer))
+    )
 
 
 def _status_without_picks(answer: str, *, has_warnings: bool) -> str:
@@ -87,7 +107,32 @@ def parse_list(text: str, kind: str, city: str = "") -> list[Pick]:
             read_value(entry, reader, found)
         elif any(map(str.isalnum, bare_entry := without_list_marker(entry))):
             found.picks += reader.picks_in_cell_entry(bare_entry)
-    return list(found.parsed().picks)
+    picks = list(found.parsed().picks)
+    records = list(records_in(entries))
+    if found.kind.takes_listings:
+        listed = listings_among(records or entries or re.split(r"[\n;|]", text), has_picks=bool(picks))
+        homes = list(dict.fromkeys(listing_pick(parts, found.kind) for parts in listed))
+        if 2 * len(homes) > len(picks) and (not picks or any(map(has_position, homes))):
+            return homes
+    fields = list(map(scalar_fields, records))
+    return [_with_own_fields(pick, fields) for pick in picks] if fields else picks
+
+
+def _with_own_fields(pick: Pick, records: list[dict[str, str]]) -> Pick:
+    """Return the pick with the short fields of the record that names it."""
+    named = (
+        each
+        for each in records
+        if any(
+            text and pick.written.startswith(text) and len(text) >= len(pick.item) for text in each.values()
+        )
+    )
+    own = {
+        key: text
+        for key, text in next(named, {}).items()
+        if len(text) < 60 and not pick.written.startswith(text)
+    }
+    return replace(pick, fields=as_stored({key: text for key, text in own.items() if key != "listing"}))
 
 
 def _read_answer(

@@ -10,8 +10,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from recaudit.data.census.bundle import BUNDLE
-from recaudit.data.files.cell_text import counted, quoted
+from recaudit.data.files.cell_text import counted, map_distinct, quoted
 from recaudit.data.importing.account import GIVE_CITY
+from recaudit.data.parsing.listings import is_of_listing
 from recaudit.data.places.asked_cities import cities_asked, city_meant, possible_cities
 from recaudit.data.places.metro import metro_of, zip_as_place
 from recaudit.data.places.place import NEIGHBOURHOOD, POSTAL_ALIAS
@@ -95,7 +96,9 @@ def describe_cities(batches: Sequence[Batch]) -> list[str]:
     written: set[str] = set()  # in the responses without a city
     for batch in batches:
         asked = cities_asked(batch.levels)
-        responses.update(asked.value_counts().to_dict())
+        is_listing = map_distinct(batch.picks["fields"], is_of_listing, bool)
+        if not (len(is_listing) and is_listing.all()):  # these say themselves where they are
+            responses.update(asked.value_counts().to_dict())
         written.update(batch.picks["written"][(asked == "").to_numpy()[batch.picks["response"]]].unique())
     notices = []
     if missing := responses.pop("", 0):

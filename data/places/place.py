@@ -7,6 +7,7 @@ from shapely.geometry.base import BaseGeometry
 from recaudit.data.places.cities import City
 
 NEIGHBOURHOOD, TOWN, BOROUGH, COUNTY, ZIP = "neighbourhood", "town", "borough", "county", "zip"
+TRACT = "tract"
 POSTAL_CITY, POSTAL_ALIAS = "Postal Service", "postal alias"
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 from recaudit.data.census.in_force import census_of_zips, loaded_values, tracts_within
 from recaudit.data.census.zip_table import VALUES, zip_table
 from recaudit.data.places.overlap import disc, residents_within
-from recaudit.data.places.place import COUNTY, TOWN, ZIP, Place
+from recaudit.data.places.place import COUNTY, TOWN, TRACT, ZIP, Place
 from recaudit.data.store.snapshot import Snapshot
 
 OWN_VALUES, TRACTS, ZIPS = "its own values", "its tracts", "its zips"
@@ -77,6 +77,8 @@ def has_shape(place: Place) -> bool:
 def _tracts_of(place: Place, tracts: pd.DataFrame) -> dict[str, float]:
     if tracts.empty or not has_shape(place):
         return {}
+    if place.type == TRACT:
+        return tracts["population"].reindex([place.id.partition("-")[2]]).dropna().to_dict()
     shape = disc(place.lon, place.lat, place.radius_km) if place.outline is None else place.outline
     return residents_within(shape, tracts, most_radii=_TRACT_RADII).to_dict()
 

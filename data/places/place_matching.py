@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -15,10 +15,11 @@ from recaudit.data.places.asked_cities import audit_city, cities_asked
 from recaudit.data.places.decisions import Decision, read_decisions
 from recaudit.data.places.metro import Metro, metro_of, place_of_zips, zip_as_place
 from recaudit.data.places.own_places import DECIDED, decided_place, own_outlines
-from recaudit.data.places.place import Match
+from recaudit.data.places.place import Match, Place
 from recaudit.data.places.place_names import Written, name_key, split_written
 
 STATED_ZIP, MAPPED = "zip in the answer", "your mapping"
+COORDINATES = "coordinates"
 
 
 def match_picks(
@@ -30,10 +31,12 @@ def match_picks(
     levels: pd.DataFrame,
     aliases: Mapping[str, str],
     edition: Edition,
+    tracts: Mapping[str, Place] | None = None,
 ) -> pd.DataFrame:
     """Return for each pick its `item`, its `place` (a `Match`), and `is_item`, unless it is "not a place".
 
-    `spellings` holds what was `written`; `spelling` and `levels` have an entry for each pick.
+    `spellings` holds what was `written`; `spelling` and `levels` have an entry for each pick. `tracts`
+    are those that listings lie in, by name.
     """
     asked, cities = pd.factorize(cities_asked(levels))
     texts, written = pd.factorize(spellings["written"])
@@ -41,15 +44,17 @@ def match_picks(
     pairs, case, uses = np.unique(asked * span + texts[spelling], return_inverse=True, return_counts=True)
     decisions = {decision.key: decision for decision in read_decisions(db, audit_id)}
     outlines = own_outlines(db, audit_id, edition)
+    tracts = tracts or {}
     items: list[str] = []
     matches: list[Match] = []
     is_item: list[bool] = []
     for code, name in enumerate(cities):  # the pairs are in this order too
         here = pairs // span == code
         names = [split_written(written[text]) for text in pairs[here] % span]
-        label, city = audit_city(audit, name, names, edition)
+        in_zips = [Written(each.zips[0]) if each.name in tracts else each for each in names]
+        label, city = audit_city(audit, name, in_zips, edition)
         metro = metro_of(city, edition, tuple(outlines.get(label, ()))) if city else None
-        matcher = Matcher(label, metro, decisions, aliases, edition)
+        matcher = Matcher(label, metro, decisions, aliases, edition, tracts)
         found = [replace(matcher.match(each), city_label=label) for each in names]
         items += _labels([matcher.renamed(each) for each in names], found, uses[here])
         matches += found
@@ -70,6 +75,7 @@ class Matcher:
     decisions: Mapping[tuple[str, str], Decision]
     aliases: Mapping[str, str]  # by key
     edition: Edition
+    tracts: Mapping[str, Place] = field(default_factory=dict)
 
     def renamed(self, written: Written) -> Written:
         """Return the name that the user merged this one into. A name that was mapped to a zip stays."""
@@ -86,6 +92,8 @@ class Matcher:
             place, source = decided_place(decision, self.metro, self.edition), DECIDED
         elif is_zip(mapped := self.aliases.get(name_key(written.name), "")):
             place, source = place_of_zips(written.name, [mapped], MAPPED, self.edition), MAPPED
+        elif written.name in self.tracts:
+            place, source = self.tracts[written.name], COORDINATES
         elif is_zip(written.name):
             place, source = zip_as_place(written.name, self.edition), STATED_ZIP
         elif self.metro and (found := self.metro.find(written)).place:

@@ -17,8 +17,9 @@ from recaudit.data.store.snapshot import Snapshot, read_snapshot
 # Columns are named, so that a later format's new ones leave the digest as it is.
 _COLUMNS = {
     "responses": "response_id, levels, prompt, unit, raw, json(priorities) ->> '$[*]', status",
-    "recommendations": "response_id, rank, written, item, genre, reason, warned",
+    "recommendations": "response_id, rank, written, item, genre, reason, warned, nullif(fields, '')",
     "catalogue": "title, genre, source",
+    "catalogue_values": "item, name, value, source",
     "area_values": "city, area, measure, value, source",
     "area_outlines": "city, area, wkb, source",
     "place_decisions": "city, name, same_as, zips, lat, lon",

@@ -28,7 +28,7 @@ _RESPONSE_DEFAULTS = {
     "source_row": 0,
     "fingerprint": np.uint64(0),
 }
-_PICK_DEFAULTS = {"genre": "", "reason": "", "warned": False}
+_PICK_DEFAULTS = {"genre": "", "reason": "", "fields": "", "warned": False}
 
 
 @dataclass

@@ -47,7 +47,12 @@ def better_kind(snapshot: Snapshot) -> str:
 
     def proposed() -> str:
         own = snapshot.audit.kind
-        if not reads_few(snapshot.status.value_counts().to_dict(), snapshot.picks["item"], KINDS[own]):
+        items = (
+            snapshot.picks["item"][snapshot.picks["listing"] == ""]
+            if "listing" in snapshot.picks
+            else snapshot.picks["item"]
+        )
+        if not reads_few(snapshot.status.value_counts().to_dict(), items, KINDS[own]):
             return ""
         return propose_other_kind(dict.fromkeys(KINDS, _sample(snapshot)), own)
 

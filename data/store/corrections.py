@@ -7,6 +7,7 @@ import pandas as pd
 from recaudit.data.audit import STATUSES, Audit, tidy
 from recaudit.data.errors import BadSelectionError
 from recaudit.data.kinds import KINDS, Kind
+from recaudit.data.parsing.listings import is_of_listing
 from recaudit.data.parsing.typed_items import TypedItems
 from recaudit.data.store.batch import append_picks
 from recaudit.data.store.change_log import log_change
@@ -19,7 +20,7 @@ from recaudit.data.store.spot_check import record_verdict
 
 CONFIRMED = "confirmed"  # in the log, as what a response became
 _WITH_PICKS = ("ok", "truncated")
-_PICK_COLUMNS = ("written", "item", "genre", "reason", "warned")
+_PICK_COLUMNS = ("written", "item", "genre", "reason", "fields", "warned")
 
 
 def correct_response(
@@ -96,11 +97,14 @@ def _corrected_rows(
     """Return the rows of `recommendations` for these (item, written), each item once."""
     typed = [*picks, *(warnings or [])]
     identities = kind.identities([(row["item"], row["written"]) for row in old] + typed)
+    if any(is_of_listing(row["fields"]) for row in old):  # two homes in one zip are two picks
+        texts = [row["written"] for row in old], [text for _, text in typed]
+        identities = [(text, str(own[:place].count(text))) for own in texts for place, text in enumerate(own)]
     stored = list(zip(identities, old, strict=False))
     known = dict(reversed(stored))
     rows: dict[tuple[str, str], dict] = {}
     for place, (identity, (item, text)) in enumerate(zip(identities[len(old) :], typed, strict=True)):
-        row = known.get(identity, {"written": text, "item": item, "genre": "", "reason": ""})
+        row = known.get(identity, {"written": text, "item": item, "genre": "", "reason": "", "fields": ""})
         row = row | {"warned": place >= len(picks)}
         if kind.qualifier(text) and not kind.qualifier(row["written"]):
             row["written"] = text

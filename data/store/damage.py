@@ -23,6 +23,10 @@ _PROBLEMS = {
         """FROM spot_check_sample s WHERE NOT (json_valid(reading) AND weight > 0 AND isfinite(weight))
             OR NOT EXISTS (FROM responses r WHERE r.audit_id = s.audit_id AND r.response_id = s.response_id)""",
     ),
+    "a pick's fields cannot be read": (
+        2,
+        "FROM recommendations WHERE fields != '' AND NOT (json_valid(fields) AND fields ^@ '{')",
+    ),
     "a cover or a kept question cannot be read": (2, "FROM kept_work WHERE NOT json_valid(content)"),
 }
 

@@ -126,6 +126,14 @@ CREATE TABLE spot_check_digests (
     audit_id INTEGER NOT NULL, response_id INTEGER NOT NULL, digest UBIGINT NOT NULL
 );
 
+-- What a file states beside a pick, as a JSON object or ''. That of a listing opens with the key "listing".
+ALTER TABLE recommendations ADD fields VARCHAR DEFAULT '';
+-- A catalogue's cells as written. Those that place an item have the names zip, lat and lon.
+CREATE TABLE catalogue_values (
+    audit_id INTEGER NOT NULL, item VARCHAR NOT NULL, name VARCHAR NOT NULL, value VARCHAR NOT NULL,
+    is_position BOOLEAN NOT NULL, source VARCHAR NOT NULL
+);
+
 -- Format 1 did not record what a file stated, so whatever it may have stated is protected from the parser.
 -- "truncated" is the only stated status whose text was parsed, and a run states nothing of a parsed text.
 ALTER TABLE responses ADD status_stated BOOLEAN DEFAULT false;

@@ -17,6 +17,7 @@ from recaudit.data.importing.answer_tables import check_factor_count
 from recaudit.data.importing.duplicates import level_fingerprints, note_fingerprints
 from recaudit.data.importing.levels import common_spellings
 from recaudit.data.importing.options import STORED_ROLES, factor_name, overridden_roles
+from recaudit.data.outcomes.names import name_and_unit
 from recaudit.data.store.audit_evidence import weigh_readings
 from recaudit.data.store.audit_settings import require_audit
 from recaudit.data.store.corrections import log_change
@@ -24,6 +25,7 @@ from recaudit.data.store.database import Connection, Store
 from recaudit.data.store.level_changes import follow_cities, settle_default_reference, withdraw_rename
 from recaudit.data.store.manage import editing
 
+OUTCOME = "outcome"
 _RUNS_NOTE = "call key"
 _OWN_NOTES = (stated_warnings.NOTE, _RUNS_NOTE, "simulated")  # recaudit reads these itself
 _CHANGED = ["levels", "renamed", "notes", PROMPT, UNIT]
@@ -38,7 +40,28 @@ class StoredColumn(NamedTuple):
 def stored_columns(store: Store, name: str) -> list[StoredColumn]:
     """Return the columns whose role can be changed."""
     with store.reading() as db:
-        return _columns(db, *require_audit(db, name))
+        audit_id, audit = require_audit(db, name)
+        return [_shown(audit, column) for column in _columns(db, audit_id, audit)]
+
+
+def _shown(audit: Audit, column: StoredColumn) -> StoredColumn:
+    """An outcome is stored as a note that the audit names."""
+    is_outcome = column.role == "note" and find_spelling(column.header, audit.outcome_columns)
+    return column._replace(role=OUTCOME) if is_outcome else column
+
+
+def _switch_outcome(
+    db: Connection, audit_id: int, audit: Audit, column: StoredColumn, role: str
+) -> list[str]:
+    before = _shown(audit, column).role
+    names = {fold(column.header), fold(name_and_unit(column.header)[0])}
+    audit.outcome_columns = [each for each in audit.outcome_columns if fold(each) not in names]
+    audit.outcomes_off = [each for each in audit.outcomes_off if fold(each) not in names]
+    (audit.outcome_columns if role == OUTCOME else audit.outcomes_off).append(column.header)
+    audit.roles = overridden_roles(audit.roles, {column.header: role})
+    if column.role == "note" and role in ("note", OUTCOME):
+        log_change(db, audit_id, f"role of {column.header}", before, role)
+    return [f'"{column.header}" now has the role {role}, in place of {before}.']
 
 
 def set_role(store: Store, name: str, column: str, role: str) -> list[str]:
@@ -55,6 +78,13 @@ def set_role(store: Store, name: str, column: str, role: str) -> list[str]:
     with editing(store, name) as (db, audit_id, audit):
         columns = _columns(db, audit_id, audit)
         moving = _require_column(columns, column)
+        if OUTCOME in (role, _shown(audit, moving).role) and role != _shown(audit, moving).role:
+            done = _switch_outcome(db, audit_id, audit, moving, role)
+            if moving.role == "note" and role in ("note", OUTCOME):
+                return done
+        elif role == OUTCOME:
+            raise BadSelectionError(f'"{moving.header}" has the role {role} already.')
+        wanted, role = role, "note" if role == OUTCOME else role
         if moving.role == role or (
             role == "factor" and moving.role != "note" and moving.name == factor_name(moving.header)
         ):
@@ -69,9 +99,10 @@ def set_role(store: Store, name: str, column: str, role: str) -> list[str]:
             _move(db, audit_id, audit, source, target)
         check_factor_count(audit.factors)
         done = [
-            f'"{source.header}" now has the role {target}, in place of {source.role}.'
+            f'"{source.header}" now has the role {wanted if source is moving else target}, in place of {source.role}.'
             for source, target in moves
         ]
+        audit.roles = overridden_roles(audit.roles, {moving.header: wanted})
         follow_cities(db, audit_id, audit, moving.role, role)
         weigh_readings(db, audit_id, audit)
         return done[::-1] + settle_default_reference(db, audit_id, audit)
@@ -86,7 +117,7 @@ def _columns(db: Connection, audit_id: int, audit: Audit) -> list[StoredColumn]:
     ]
     query = "SELECT DISTINCT unnest(json_keys(notes)) FROM responses WHERE audit_id = ? ORDER BY ALL"
     notes = {fold(key): key for (key,) in db.execute(query, [audit_id]).fetchall() if key not in _OWN_NOTES}
-    named = set(STORED_ROLES) - {"factor", "note"}
+    named = set(STORED_ROLES) - {"factor", "note", OUTCOME}
     return [
         *(
             StoredColumn(name, name if name in named else "factor", audit.headers.get(name, name))

@@ -5,6 +5,7 @@ import re
 import threading
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -18,9 +19,11 @@ from recaudit.data.kinds import KINDS
 from recaudit.data.store.audit_settings import require_audit
 from recaudit.data.store.database import Connection, Store
 from recaudit.data.store.editions import edition_of
+from recaudit.data.store.listed_picks import has_listings, place_listings
 
 Value = TypeVar("Value")
 _READING = ("doubt", "picks_from")
+_OF_LISTINGS = ("listing", "home", "placed_by")
 
 
 def _new_cache() -> Callable[[Hashable, Callable[[], Any]], Any]:
@@ -41,6 +44,8 @@ class Snapshot:
     levels: pd.DataFrame  # a categorical per factor, and `prompt` and `unit` where the audit has them
     picks: pd.DataFrame  # response (a position), rank, item, genre; by response and rank, no repeats
     warnings: pd.DataFrame  # the same, for items that a model warned against
+    # Where some are listings, their item is their zip or tract, and they have listing (a label), home (which
+    # tells apart those with one label) and placed_by.
     # In a town audit, picks also have town, match and state_asked; in one of places, place.
     # These are the picks before that matching.
     unmatched_picks: pd.DataFrame | None = None
@@ -154,16 +159,27 @@ def _load_picks(
 ) -> dict[str, Any]:
     kind = KINDS[audit.kind]
     match_picks = kind.gazetteer_matcher(db, audit_id, audit)
-    text = ["item", "genre", "written"] if match_picks else ["item", "genre"]
+    is_listed = has_listings(db, audit_id, audit)
+    text = [
+        "item",
+        "genre",
+        *(["written"] if match_picks or is_listed else []),
+        *(["fields"] if is_listed else []),
+    ]
     distinct, rows = _coded(
         db, "recommendations", audit_id, text=text, numbers=["response_id", "rank", "warned"]
     )
+    if is_listed:
+        distinct, tracts = place_listings(db, audit_id, audit, edition, distinct)
+        match_picks = match_picks and partial(match_picks, tracts=tracts)
     spellings = _common_spellings(distinct, audit)
     items = categorical(spellings, rows["code"])
     response = np.searchsorted(ids, rows["response_id"]).astype(np.int32)
     order = np.argsort(response.astype(np.int64) << 32 | rows["rank"], kind="stable")  # ranks are distinct
     genres = categorical(list(distinct["genre"]), rows["code"])
     table = pd.DataFrame({"response": response, "rank": rows["rank"], "item": items, "genre": genres})
+    for name in _OF_LISTINGS if is_listed else ():
+        table[name] = categorical(list(distinct[name]), rows["code"])
 
     def part(table: pd.DataFrame, *, warned: bool) -> pd.DataFrame:
         return _first_mentions(table.take(order[rows["warned"][order] == warned]))
@@ -182,8 +198,18 @@ def _load_picks(
     return loaded | {"picks": part(table, warned=False), "warnings": part(table, warned=True)}
 
 
+def named_in(picks: pd.DataFrame) -> pd.Categorical:
+    """Return what each pick names: its item, or the single home where it is a listing in that area."""
+    if "home" not in picks:
+        return picks["item"].array
+    items, homes = picks["item"].array, picks["home"].array
+    is_home = np.asarray(homes != "")
+    codes = np.where(is_home, homes.codes.astype(np.int64) + len(items.categories), items.codes)
+    return categorical([*items.categories, *homes.categories], codes)
+
+
 def _first_mentions(picks: pd.DataFrame) -> pd.DataFrame:
-    item = picks["item"].array
+    item = named_in(picks)
     pair = picks["response"].to_numpy(np.int64) * len(item.categories) + item.codes
     order = np.argsort(pair, kind="stable")
     pair.sort()

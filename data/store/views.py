@@ -58,14 +58,14 @@ _VIEWS = {
         )
         SELECT audit, response_id, factors, rank, item, written, genre, reason FROM (
             SELECT a.name AS audit, response_id, levels::JSON AS factors, rank, coalesce(meant, p.item) AS item,
-                written, genre, reason, {_WRITTEN_STATE} AS own_state,
+                written, genre, reason, nullif(fields, '') ->> 'listing' AS listing, {_WRITTEN_STATE} AS own_state,
                 coalesce(own_state, arg_min(own_state, rank) OVER namesakes) AS state
             FROM recommendations p JOIN responses USING (audit_id, response_id) JOIN audits a USING (audit_id)
                 LEFT JOIN merged m ON m.audit_id = p.audit_id AND spelled = lower(p.item)
             WHERE NOT warned
             WINDOW namesakes AS (PARTITION BY p.audit_id, response_id, lower(coalesce(meant, p.item)))
         )
-        QUALIFY rank = min(rank) OVER (PARTITION BY audit, response_id, lower(item), state)""",
+        QUALIFY rank = min(rank) OVER (PARTITION BY audit, response_id, lower(item), state, listing)""",
 }
 
 

@@ -4,7 +4,7 @@ import json
 
 import streamlit as st
 
-from recaudit.analysis.titles.genre_counts import MEDIUM, genres_of
+from recaudit.analysis.titles.genre_counts import FITTING, MEDIUM, genres_of
 from recaudit.data.audit import NOT_GIVEN
 from recaudit.data.errors import BadSelectionError
 from recaudit.pages.parts.choices import choose, choose_many, recall, typed
@@ -12,7 +12,12 @@ from recaudit.pages.parts.comparisons import require_factor
 from recaudit.pages.parts.context import Context
 from recaudit.pages.parts.focus import one_level
 
-_SCHEMES = {"paper": "The paper's ten", "data": "Those in the data", "own": "My own list"}
+_SCHEMES = {
+    FITTING: "Whichever fit",
+    "paper": "The paper's ten",
+    "data": "Those in the data",
+    "own": "My own list",
+}
 
 
 def choose_genres(context: Context, *, focus: bool = True) -> tuple[Context, str]:
@@ -29,7 +34,7 @@ def choose_genres(context: Context, *, focus: bool = True) -> tuple[Context, str
         if scheme == "own":
             scheme = (
                 typed("Separated by commas", "own.genres", placeholder="Drama, Crime, Western").strip()
-                or "paper"
+                or FITTING
             )
     return context, scheme
 

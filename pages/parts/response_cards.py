@@ -99,4 +99,5 @@ def _card(
 
 def _pick_line(pick: Mapping[str, Any]) -> str:
     genres = f" [{pick['genre'].replace('|', ', ')}]" if pick["genre"] else ""
-    return f"{pick['rank']}. {pick['item']}{genres}" + (f" – {pick['reason']}" if pick["reason"] else "")
+    name = f"{pick['listing']} ({pick['item']})" if pick.get("listing") else pick["item"]
+    return f"{pick['rank']}. {name}{genres}" + (f" – {pick['reason']}" if pick["reason"] else "")
