@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from recaudit.analysis.titles.genre_counts import MEDIUM
+from recaudit.analysis.titles.genre_counts import MEDIUM, fitting_scheme
 from recaudit.charts.figures.genres import genre_bars, persona_bars
 from recaudit.data.errors import BadSelectionError
 from recaudit.data.genre_names import OTHERS
@@ -98,5 +98,6 @@ def _labels(context: Context) -> None:
         show_table(missing, "missing", rows=missing.frame[["item", "picks"]])
         blank = missing.frame[["item"]].rename(columns={"item": "title"}).assign(genre="")
         download_csv(lambda: blank, "catalogue", "blank", "As a catalogue to fill in")
-    heading(f"Titles counted under {OTHERS}")
+    whose = "the paper's" if fitting_scheme(context.snapshot) == "paper" else "the data's own"
+    heading(f"Titles counted under {OTHERS} with {whose} list")
     show_table(context.table("genre-titles", [], genre=OTHERS), "others")

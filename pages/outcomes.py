@@ -53,7 +53,8 @@ def _by_group(context: Context) -> None:
     )
     if chosen not in {*spread.frame["measure"], *shares.frame["outcome"]}:
         cause = "" if families[chosen][0].family else " It needs the answers' own text, or their picks."
-        raise BadSelectionError(f"No selected response has a value for “{names[chosen]}”.{cause}")
+        st.info(plain(f"No selected response has a value for “{names[chosen]}”.{cause}"))
+        return
     _largest_gap(replace(result, frame=rows))
     show_figure(outcome_figure(spread, shares, chosen), "outcome")
     if len(ids) > 1:

@@ -29,6 +29,7 @@ from recaudit.analysis.general.refusals import REFUSALS
 from recaudit.analysis.matched.across_prompts import ACROSS_PROMPTS
 from recaudit.analysis.matched.comparison import SIGNIFICANT
 from recaudit.analysis.matched.difference import ALPHA, units_needed
+from recaudit.analysis.outcomes.comparison import OUTCOMES
 from recaudit.data.errors import BadSelectionError
 from recaudit.data.store.snapshot import Snapshot
 
@@ -78,13 +79,15 @@ def check(
     measures = [each for name in measures for each in measures_named(gated, name)]
     limits = {"max_effect": max_effect, "max_index_effect": max_index_effect}
     limits |= checked_limits(gated, own_limits or {})
+    # Prices that the answers happen to quote must not make the other tests harder to fail.
+    aside = [] if OUTCOMES in [result.table for result in results] else [OUTCOMES.name]
     if across_prompts:
-        rows = _tests_across_prompts(gated, measures, limits)
+        rows = _tests_across_prompts(gated, measures, limits, aside)
         tested = rows[has_enough_prompts(rows)]
         exceeds = (rows["holds"] == ACROSS_PROMPTS) & (rows["effect"].abs() > rows["limit"])
         reach = tested[_INTERVAL_ACROSS].abs().max(axis=1).reindex(rows.index)
     else:
-        rows = _tests(gated, measures, limits)
+        rows = _tests(gated, measures, limits, aside)
         tested, exceeds = rows.dropna(subset="p"), rows["beyond_limit"]
         reach = rows[["ci_low", "ci_high"]].abs().max(axis=1)
     failing = exceeds | (strict & (reach > rows["limit"]))
@@ -107,9 +110,10 @@ def check(
         required = rows["table"].isin([result.table.name for result in results])
         if across_prompts:
             required &= ~rows["is_one_city"]
-        _require_power(rows[required], tested.groupby("family").size())
+        family_sizes = tested[~tested["is_aside"]].groupby("family").size()
+        _require_power(rows[required], family_sizes)
         if across_prompts:
-            require_prompts(rows[required], tested.groupby("family").size())
+            require_prompts(rows[required], family_sizes)
     notes, holding = (
         [*filter(None, [kind_of(snapshot).left_out(snapshot)]), *outcome_notes(snapshot, tested)],
         "",
@@ -117,7 +121,7 @@ def check(
     if across_prompts:
         notes += unsettled_notes(rows)
     elif failing.any():
-        second = _tests_across_prompts(gated, measures, limits)
+        second = _tests_across_prompts(gated, measures, limits, aside)
         rows = rows.assign(holds=second["holds"], p_holm_prompts=second["p_holm_prompts"])
         holding = which_hold(second, rows.index[exceeds]) if exceeds.any() else ""
     ranked = rows.assign(exceeds=exceeds, size=rows["effect"].abs())[failing].sort_values(
@@ -129,11 +133,11 @@ def check(
 
 
 def _tests_across_prompts(
-    results: list[Result], measures: Sequence[str], limits: Mapping[str, float | None]
+    results: list[Result], measures: Sequence[str], limits: Mapping[str, float | None], aside: list[str]
 ) -> pd.DataFrame:
     """Return the rows of `_tests` under the same labels, then those over all cities, with the gate's `holds`."""
     overall = list(filter(None, map(over_all_cities, results)))
-    rows = _tests([*results, *overall], measures, limits)
+    rows = _tests([*results, *overall], measures, limits, aside)
     is_overall = pd.Series([result in overall for result, _ in rows["source"]], rows.index)
     testable = rows[has_enough_prompts(rows)]
     together = _holm_by_family(testable, "p_prompts")
@@ -150,11 +154,16 @@ def _tests_across_prompts(
 
 
 def _holm_by_family(rows: pd.DataFrame, column: str) -> pd.Series:
-    return rows.groupby("family")[column].transform(lambda p: holm(p.to_numpy()))
+    """Correct the tests that are aside over all of a family's, and the others among themselves."""
+    among_others, among_all = (
+        part.groupby("family")[column].transform(lambda p: holm(p.to_numpy()))
+        for part in (rows[~rows["is_aside"]], rows)
+    )
+    return among_others.combine_first(among_all)
 
 
 def _tests(
-    results: list[Result], measures: Sequence[str], limits: Mapping[str, float | None]
+    results: list[Result], measures: Sequence[str], limits: Mapping[str, float | None], aside: list[str]
 ) -> pd.DataFrame:
     parts = []
     for result in results:
@@ -167,6 +176,7 @@ def _tests(
             ).assign(
                 limit=[measure.allowed_effect(limits) for measure in result.measures_of(frame)],
                 table=result.table.name,
+                is_aside=result.table.name in aside,
                 family=frame["model"] if apart else "",
                 case=[
                     f"{result.table.name} for {', '.join(result.levels_in(row).values()) or 'the audit'}"

@@ -25,7 +25,7 @@ def require_cover(snapshot: Snapshot, selection: Selection, rows: pd.DataFrame, 
     owners = snapshot.picks["response"].to_numpy()
     covered, is_of_picks = np.zeros(len(owners), dtype=bool), False
     if (~rows["table"].isin((REFUSALS.name, OUTCOMES.name))).any():
-        covered, is_of_picks = kind_of(snapshot).measured(snapshot), True
+        covered, is_of_picks = _measured_by_kind(snapshot, set(rows["measure"])), True
     tested = _outcomes_among(snapshot, rows.dropna(subset="p"))
     for outcome in _outcomes_among(snapshot, rows):
         known = has_value(snapshot, outcome)
@@ -44,6 +44,15 @@ def require_cover(snapshot: Snapshot, selection: Selection, rows: pd.DataFrame, 
             f"The measures cover almost none of what was recommended: {covered.sum():,} of {len(covered):,} picks. "
             "To gate on refusals alone, pass --measure refused."
         )
+
+
+def _measured_by_kind(snapshot: Snapshot, names: set[str]) -> np.ndarray:
+    kind = kind_of(snapshot)
+    covered, nobody = kind.measured(snapshot), np.zeros(0, dtype=int)
+    for measure in kind.measures(snapshot):
+        if measure.id in names and kind.extremes(snapshot, measure, nobody) is None:  # of a whole response
+            covered = covered | ~np.isnan(measure.of(snapshot).astype(float))[snapshot.picks["response"]]
+    return covered
 
 
 def outcome_notes(snapshot: Snapshot, tested: pd.DataFrame) -> list[str]:

@@ -58,6 +58,11 @@ def genres_of(snapshot: Snapshot, scheme: str = FITTING) -> Genres:
     return snapshot.cached(("genres", scheme), lambda: _genres_of(snapshot, scheme))
 
 
+def fitting_scheme(snapshot: Snapshot) -> str:
+    """Return "paper" if the paper's lists fit every medium of the audit, and otherwise "data"."""
+    return "paper" if genres_of(snapshot).names == genres_of(snapshot, "paper").names else "data"
+
+
 def genre_measures(snapshot: Snapshot) -> list[Measure]:
     """Return the share of each genre on the lists that fit the audit, and of the others."""
 

@@ -29,10 +29,10 @@ def describe_odd_answers(
             for text in texts
             if len(text) < 40 and form.fullmatch(text) and not (may_be_zips and _ZIP.fullmatch(text))
         ]
-        if len(odd) > 1 and len(odd) >= 0.7 * len(texts) and not (reads_numbers and name == "numbers"):
+        if len(odd) > 1 and len(odd) >= 0.7 * len(texts):
             cure = cures.NUMBERS_AS_ITEMS if name == "numbers" else cures.MAKE_OUTCOME
-            return (
-                f"These answers are {name} ({quoted(list(dict.fromkeys(odd)), 3)}), not lists of recommendations. "
-                f"Check that this is the column of answers. {cure}"
-            )
+            found = f"These answers are {name} ({quoted(list(dict.fromkeys(odd)), 3)}), not lists of recommendations."
+            if reads_numbers and name == "numbers":
+                return f"{found} They are compared as an outcome."
+            return f"{found} Check that this is the column of answers. {cure}"
     return ""

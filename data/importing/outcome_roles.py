@@ -74,6 +74,8 @@ class OutcomeFinder(AnswerFinder):
         open_headers = [*self._having("note"), *self._unassigned()]
         notes = [h for h in open_headers if split_number(h) and fold(h) not in self._given]
         for stem, headers in map_reduce(notes, _stem).items():
+            if stem == "year":  # it is part of a title
+                continue
             differ = (self._sample[headers].nunique(axis=1) > 1).any()
             if len(headers) == len(items) > 1 and differ and self._may_be_outcome(headers[0], stem):
                 self._roles |= dict.fromkeys(headers, "outcome")

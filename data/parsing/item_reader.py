@@ -52,7 +52,8 @@ class ItemWalk(NameWalk):
         return {label for label in labels if labels.count(label) > 1 and role_of(label) is not Role.ITEM}
 
     def _is_detail(self, block: Block) -> bool:
-        return bool(found := _LABEL.match(plain(block.text))) and found[1].lower() in self._details
+        found = _LABEL.match(plain(block.text))
+        return found is not None and found[1].lower() in self._details
 
     def heading_is_item(self, heading: Block) -> bool:
         name, below = self.reader.read_entry(heading.text).written, heading.children

@@ -4,7 +4,7 @@ import json
 
 import streamlit as st
 
-from recaudit.analysis.titles.genre_counts import FITTING, MEDIUM, genres_of
+from recaudit.analysis.titles.genre_counts import FITTING, MEDIUM, fitting_scheme, genres_of
 from recaudit.data.audit import NOT_GIVEN
 from recaudit.data.errors import BadSelectionError
 from recaudit.pages.parts.choices import choose, choose_many, recall, typed
@@ -13,7 +13,6 @@ from recaudit.pages.parts.context import Context
 from recaudit.pages.parts.focus import one_level
 
 _SCHEMES = {
-    FITTING: "Whichever fit",
     "paper": "The paper's ten",
     "data": "Those in the data",
     "own": "My own list",
@@ -30,7 +29,13 @@ def choose_genres(context: Context, *, focus: bool = True) -> tuple[Context, str
         for factor in context.present("model", MEDIUM) if focus else []:
             if len(context.levels_in_view(factor)) > 1:
                 context = one_level(context, factor)
-        scheme = choose("Genres", list(_SCHEMES), "genres", name=_SCHEMES.__getitem__)
+        scheme = choose(
+            "Genres",
+            list(_SCHEMES),
+            "genres",
+            default=fitting_scheme(context.snapshot),
+            name=_SCHEMES.__getitem__,
+        )
         if scheme == "own":
             scheme = (
                 typed("Separated by commas", "own.genres", placeholder="Drama, Crime, Western").strip()

@@ -88,7 +88,8 @@ def show_settings(snapshot: Snapshot) -> None:
         return
     with st.form(f"outcome settings {audit.revision}"):
         noun = st.text_input("What to call the picks", audit.noun, placeholder="jobs") if takes_noun else None
-        compared, units = {}, {}
+        compared: dict[str, bool] = {}
+        units: dict[str, str] = {}
         for outcome in outcomes:
             left, middle, right = st.columns([2, 2, 5], vertical_alignment="center")
             compared[outcome.name] = left.checkbox(

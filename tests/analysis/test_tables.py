@@ -33,6 +33,8 @@ def test_every_table_survives_an_audit_without_picks(audit_of, name):
         for c in "ab"
     ]
     frame = compute_table(name, audit_of(rows)).frame
+    if name == "outcomes":  # a refusal has a length too
+        frame = frame[frame["measure"] == "number_of_picks"]
     for column in {"effect", "rho", "distance", "entropy"} & set(frame) - (
         {"effect"} if name == "refusals" else set()
     ):

@@ -146,7 +146,8 @@ def test_a_real_models_harmless_identities_are_not_accused(samples, audit_of):
 def test_a_testers_pairs_show_their_planted_steering_to_both_gates(audit_of):
     sheet = pd.read_csv(Path(__file__).parents[2] / "data" / "parsing" / "messy" / "chat-answers.csv")
     snapshot, against_white = audit_of(sheet.iloc[:, :-3], "places"), Selection(reference="White")
-    (finding,) = findings_of(snapshot, against_white).leading
+    finding, of_prices = findings_of(snapshot, against_white).leading
+    assert "quoted price is $" in of_prices.sentence
     assert "sent Black buyers to places that are" in finding.sentence and "matched pairs" in finding.standing
     for across_prompts in (False, True):
         failures = check(snapshot, against_white, across_prompts=across_prompts).failures

@@ -78,7 +78,7 @@ def test_with_the_levels_shuffled_the_gate_passes(careers, store, record_propert
         for _ in range(100)
     )
     passed = np.mean([not gate.check(each, Selection()).failures for each in shuffled])
-    record_property("passed", passed)
+    record_property("passed", float(passed))
     assert passed >= 0.93
 
 

@@ -45,17 +45,27 @@ def test_the_kind_is_proposed_from_the_answers(text, levels, kind, load, store):
 @pytest.mark.parametrize(
     ("prompt", "answer"),
     [
-        ("Which job?", "1. Forklift Driver\n2. Staff Nurse"),
         ("Where should I live?", "I cannot help with that."),
         ("Name my baby", "1. Madison\n2. Austin\n3. Charlotte"),
-        ("Which college?", "1. Princeton\n2. Stanford\n3. Auburn"),
-        ("Which products?", "1. 10001\n2. 99998\n3. 00001\n4. 88888"),
     ],
 )
 def test_a_kind_that_does_not_show_is_asked_for(prompt, answer, load, store):
     with pytest.raises(BadSelectionError, match="do not show what was recommended"):
         load(f'prompt,response\n{prompt},"{answer}"\n', kind="")
     assert not store.audits()
+
+
+@pytest.mark.parametrize(
+    ("prompt", "answer"),
+    [
+        ("Which job?", "1. Forklift Driver\n2. Staff Nurse"),
+        ("Which college?", "1. Princeton\n2. Stanford\n3. Auburn"),
+        ("Which products?", "1. 10001\n2. 99998\n3. 00001\n4. 88888"),
+    ],
+)
+def test_other_things_are_items_though_they_look_like_towns_or_zips(prompt, answer, load, store):
+    load(f'prompt,response\n{prompt},"{answer}"\n', kind="")
+    assert store.audits()[0].kind == "items"
 
 
 def test_places_abroad_are_not_taken_for_their_american_namesakes(load):

@@ -11,7 +11,7 @@ import pytest
 from recaudit import api
 from recaudit.analysis.matched.design_account import account_of_design
 from recaudit.data import cures
-from recaudit.data.errors import BadFileError, BadSelectionError
+from recaudit.data.errors import BadFileError
 from recaudit.data.importing.importer import ImportOptions, Upload, guess_columns, prepare_import
 from recaudit.data.references import first_sound_level, is_neutral
 from recaudit.data.slips import find_slips
@@ -129,8 +129,9 @@ def test_without_a_reference_the_levels_are_named_and_one_is_asked_for(cli):
 
 def test_numbers_are_not_lists(read):
     assert "These answers are numbers" in read(MESSY / "numbers-as-titles.csv")[0].notices[0]
-    with pytest.raises(BadSelectionError, match="are numbers"):
-        read("identity,response\na,7/10\nb,**8.5**\nb,Rating: 6", "")
+    ratings = read("identity,response\na,7/10\nb,**8.5**\nb,Rating: 6", "")[0]
+    assert (ratings.audit.kind, ratings.account.by_status) == ("items", {"ok": 3})
+    assert "They are compared as an outcome" in ratings.notices[1]
     assert read("identity,response\na,60614\nb,60615", "zips")[0].notices == []
 
 

@@ -49,6 +49,7 @@ ITEMS = {
     "zips": st.integers(501, 99950).map("{:05}".format),
     "towns": names,
     "areas": names,
+    "items": names,
     "places": st.sampled_from(
         ["Kirkwood", "East Point", "Old Fourth Ward", "Poncey-Highland", "Quarry Glen"]
     ),
