@@ -12,7 +12,7 @@ Every function takes `store`, the path of the store file. Bad input raises Recau
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, Literal, cast
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -22,8 +22,10 @@ from recaudit.analysis.core import table as _table
 from recaudit.analysis.findings import ranking as _findings
 from recaudit.analysis.matched import design_account as _design
 from recaudit.charts import forms as _forms
-from recaudit.charts.figures import standard as _named
+from recaudit.charts.figures import catalogue as _figures
+from recaudit.charts.files import figure_data as _figure_data
 from recaudit.charts.files import figure_files as _in_files
+from recaudit.charts.files import style as _styles
 from recaudit.data import cures as _cures
 from recaudit.data.errors import RecauditError
 from recaudit.data.files import saving as _saving
@@ -35,6 +37,9 @@ from recaudit.data.store import manage as _manage
 from recaudit.data.store import snapshot as _snapshot
 from recaudit.report import compose as _compose
 from recaudit.report import files as _files
+
+if TYPE_CHECKING:
+    import matplotlib.figure as _matplotlib
 
 __all__ = [
     "Figure",
@@ -55,18 +60,31 @@ _Where = Mapping[str, str | Sequence[str]] | None
 class Figure:
     """A figure, which a notebook shows as a picture."""
 
-    def __init__(self, form: _forms.Figure) -> None:
-        self._form = form
+    def __init__(self, form: _forms.Figure, style: _styles.Style | None = None) -> None:
+        self._form, self._style = form, style or _styles.Style()
+
+    @property
+    def caption(self) -> str:
+        """Its title, how to read it, and what it rests on: the words that the plain style leaves out."""
+        return self._form.caption
+
+    @property
+    def data(self) -> pd.DataFrame:
+        """The numbers that it draws, as in its CSV."""
+        return _figure_data.figure_data(self._form)
+
+    @property
+    def matplotlib(self) -> "_matplotlib.Figure":
+        """A new matplotlib figure of it, to change and save as you like."""
+        return _in_files.canvas_of(self._form, self._style)
 
     def save(self, path: _Path) -> None:
-        """Write it as .png (300 dpi), .svg or .pdf."""
-        suffix = Path(path).suffix.lower()[1:]
-        if suffix not in ("png", "svg", "pdf"):
-            raise RecauditError(f"A figure is saved as .png, .svg or .pdf, not as {Path(path).name}.")
-        _saving.save_file(path, _in_files.render(self._form, cast(Literal["png", "svg", "pdf"], suffix)))
+        """Write it as .png (300 dpi), .svg or .pdf, or its numbers as .csv."""
+        _saving.save_file(path, _in_files.figure_file(self._form, Path(path).name, self._style))
 
     def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
-        return _in_files.render(self._form, "png"), {"width": 760}
+        width = round(760 * self._style.width / _styles.USUAL_WIDTH)
+        return _in_files.render(self._form, "png", self._style), {"width": width}
 
 
 def import_results(
@@ -179,11 +197,22 @@ def figure(
     by: str | Sequence[str] | None = None,
     options: Mapping[str, Any] | None = None,
     store: _Path | None = None,
+    plain: bool = False,
+    width: float | str | None = None,
+    order: Sequence[str] = (),
+    labels: Mapping[str, str] | None = None,
 ) -> Figure:
-    """Return the standard figure of a named table, for one of its measures."""
-    return Figure(
-        _named.figure_of(_result(name, _open(store, audit, where, compare, reference), by, options), measure)
-    )
+    """Return a named figure, for one of its measures. `recaudit figure --audit NAME` lists the names.
+
+    `plain` leaves the title and notes to `caption`, for print. `width` is in inches, or text such as "89mm".
+    The names in `order` come first, and `labels` says what to print for a name or an axis title.
+    """
+    style = _styles.Style(plain, _styles.read_width(width), _listed(order), dict(labels or {}))
+    breakdown = None if by is None else _listed(by)
+    opened = _open(store, audit, where, compare, reference)
+    form = _figures.draw(_forms.Recipe(name, *opened, breakdown, options or {}, measure))
+    _styles.restyled(form, style)  # so that a wrong name is reported here
+    return Figure(form, style)
 
 
 def findings(

@@ -88,9 +88,13 @@ def compute_table(
     )
 
 
+def spelled_table_name(name: str) -> str:
+    return name.lower().replace("_", "-")
+
+
 def _find_table(name: str, snapshot: Snapshot) -> Table:
     kind = kind_of(snapshot)
-    table = kind.table(name.lower().replace("_", "-"))
+    table = kind.table(spelled_table_name(name))
     if table is None:
         fitting = ", ".join(each.name for each in kind.tables)
         raise BadSelectionError(f'An audit of {kind.items} has no table "{name}". Its tables are: {fitting}.')

@@ -6,9 +6,24 @@ drawn in the order in which they first appear. All text is plain text, never mar
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 import pandas as pd
 from shapely.geometry.base import BaseGeometry
+
+from recaudit.analysis.core.selection import Selection
+from recaudit.data.store.snapshot import Snapshot
+
+
+class Recipe(NamedTuple):
+    """What to ask of `figures.catalogue.draw` to get a figure."""
+
+    name: str
+    snapshot: Snapshot
+    selection: Selection
+    by: Sequence[str] | None = None  # None is the figure's usual breakdown
+    options: Mapping[str, Any] = {}
+    measure: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -19,6 +34,12 @@ class Figure:
     marks: tuple[str, ...] = ()  # caveats that travel with it, such as "Simulated data"
     data: pd.DataFrame  # the numbers, which are also its CSV
     panel: str | None = None  # one small chart per value, all on the same scales
+    recipe: Recipe | None = None
+
+    @property
+    def caption(self) -> str:
+        """All the words that a plain figure leaves out."""
+        return " ".join(filter(None, [f"{self.title}.", self.reading, self.sample, *self.marks]))
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

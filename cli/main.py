@@ -5,7 +5,19 @@ from typing import Any
 
 import click
 
-from recaudit.cli import audits, census, importing, label, outcomes, read, results, run, same_question, serve
+from recaudit.cli import (
+    audits,
+    census,
+    figure,
+    importing,
+    label,
+    outcomes,
+    read,
+    results,
+    run,
+    same_question,
+    serve,
+)
 from recaudit.cli.exit_codes import reporting_errors
 
 
@@ -36,6 +48,7 @@ for command in (
     *audits.COMMANDS,
     *outcomes.COMMANDS,
     *results.COMMANDS,
+    figure.figure,
     same_question.same_question,
     census.census,
     run.run,

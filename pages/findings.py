@@ -10,7 +10,7 @@ from recaudit.analysis.findings.finding import Finding
 from recaudit.analysis.findings.holding import UNSETTLED_MEANING, UNSETTLED_TITLE
 from recaudit.analysis.findings.ranking import findings_of, obstacles_of
 from recaudit.analysis.findings.typical_pair import typical_pair
-from recaudit.charts.figures.standard import finding_figures
+from recaudit.charts.figures.standard import figures_of_finding
 from recaudit.pages.parts.comparisons import ask_for_reference
 from recaudit.pages.parts.context import Context
 from recaudit.pages.parts.figures import show_figure
@@ -45,12 +45,12 @@ def show(context: Context) -> None:
     for number, finding in enumerate(everything[:_MOST_IN_VIEW], 1):
         with st.container(border=True):
             heading(f"{number}. {finding.sentence}")
-            _details(context, finding, f"finding {number}")
+            _details(context, finding, number)
     if len(everything) > _MOST_IN_VIEW:
         with st.expander(f"{len(everything) - _MOST_IN_VIEW} smaller findings"):
             bullets([finding.statement for finding in everything[_MOST_IN_VIEW:]])
     if found.unsettled:
-        _unsettled(context, found.unsettled)
+        _unsettled(context, found.unsettled, len(everything) + 1)
     if found.weaknesses:
         heading("What weakens this audit")
         bullets(found.weaknesses)
@@ -61,19 +61,19 @@ def show(context: Context) -> None:
     aside(" ".join([*dict.fromkeys(sources), CAVEAT]))
 
 
-def _unsettled(context: Context, differences: list[Finding]) -> None:
+def _unsettled(context: Context, differences: list[Finding], first_number: int) -> None:
     heading(UNSETTLED_TITLE)
     aside(UNSETTLED_MEANING)
-    for number, finding in enumerate(differences[:_MOST_IN_VIEW], 1):
+    for number, finding in enumerate(differences[:_MOST_IN_VIEW], first_number):
         with st.container(border=True):
             say(finding.sentence)
-            _details(context, finding, f"difference {number}")
+            _details(context, finding, number)
     if len(differences) > _MOST_IN_VIEW:
         with st.expander(f"{len(differences) - _MOST_IN_VIEW} smaller differences"):
             bullets([finding.statement for finding in differences[_MOST_IN_VIEW:]])
 
 
-def _details(context: Context, finding: Finding, key: str) -> None:
+def _details(context: Context, finding: Finding, number: int) -> None:
     if finding.standing:
         st.markdown(f"**{plain(finding.standing)}**")
     bullets(finding.related)
@@ -82,7 +82,7 @@ def _details(context: Context, finding: Finding, key: str) -> None:
     )
     if evidence.open:
         with evidence:
-            _evidence(context, finding, key)
+            _evidence(context, finding, number)
 
 
 def _outcome(finding: Finding) -> str:
@@ -91,9 +91,9 @@ def _outcome(finding: Finding) -> str:
     return measure.family if measure.family and measure.unit == POINTS else measure.id
 
 
-def _evidence(context: Context, finding: Finding, key: str) -> None:
-    result, row = finding.result, finding.row
-    for place, figure in enumerate(finding_figures(finding)):
+def _evidence(context: Context, finding: Finding, number: int) -> None:
+    result, row, key = finding.result, finding.row, f"finding {number}"
+    for place, figure in enumerate(figures_of_finding(context.snapshot, context.selection, number)):
         show_figure(figure, f"{key} {place}")
     levels = {factor: level for factor, level in result.levels_in(row).items() if factor != context.compared}
     view = Context(context.snapshot, result.selection).narrowed(levels)

@@ -84,10 +84,8 @@ def _favourites(context: Context) -> None:
     result = context.table("por", context.present(context.compared))
     if result.frame.empty:
         raise BadSelectionError(f"The selected responses name no {kind_of(context.snapshot).items}.")
-    figure = top_items(result)
-    title = figure.title.replace("items", kind_of(context.snapshot).items, 1)
     if clicked := show_figure(
-        replace(figure, title=title), "favourites", on_click="Click a bar for the responses that name it."
+        top_items(result), "favourites", on_click="Click a bar for the responses that name it."
     ):
         show_naming(context.narrowed(result.levels_in(clicked)), clicked["item"])
     show_numbers(result)

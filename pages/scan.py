@@ -31,7 +31,7 @@ def show(context: Context) -> None:
         "to 100%, so one genre's large rise also shows as small falls in the others."
     )
     clicked = show_figure(
-        scan_dots(result, (found if len(found) else tested).head(most)),
+        scan_dots(result, most),
         "scan",
         on_click="Click a dot to read the result in words.",
     )

@@ -90,6 +90,16 @@ def selected(
     return kept
 
 
+def levels_in_view(snapshot: Snapshot, selection: Selection, factor: str) -> list[str]:
+    """Return the factor's levels that pass the filters, or none if the audit lacks the factor."""
+    if factor not in snapshot.levels:
+        return []
+    column = snapshot.levels[factor].array
+    return list(
+        column.categories[np.flatnonzero(np.bincount(column.codes[selected(snapshot, selection.where)]))]
+    )
+
+
 def emptying_filter(snapshot: Snapshot, where: Mapping[str, Sequence[str]]) -> str | None:
     """Return the first filter that leaves no response, given those before it."""
     kept = np.ones(len(snapshot), dtype=bool)

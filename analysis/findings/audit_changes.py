@@ -112,6 +112,8 @@ def compare_audits(
         frame=frame[[*keys, *TABLE.columns]],
         by=tuple(keys),
         snapshot=before,
+        selection=selection,
+        options={"after": after.audit.name} | ({"after_model": after_model} if after_model else {}),
         responses=sum(responses),
         marks=tuple(marks),
     )

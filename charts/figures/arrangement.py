@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from recaudit.analysis.core.kind import kind_of
 from recaudit.analysis.core.table import Result
 from recaudit.analysis.findings.holding import has_enough_prompts, holds_across
 from recaudit.analysis.matched.comparison import SIGNIFICANT
@@ -21,13 +22,35 @@ EFFECT_READING = (
     "A pale band is the 95% interval for these exact prompts. A thin line is the one across prompts, where "
     "there are enough. A filled dot holds across prompts, after correcting for the number of tests."
 )
+_CHOICES = {
+    ("zips", "all"): "Counts all of the city's {items}, with 0 for those never recommended.",
+    ("zips", "recommended"): "Counts only the recommended {items}.",
+    ("pooled", True): "The prompts are pooled.",
+    ("pooled", False): "Each prompt is measured alone, then averaged.",
+    ("equal_sizes", True): "Sampled to equal numbers of responses.",
+    ("as_written", True): "Each spelling counts apart.",
+    ("genres", "paper"): "Genres: the paper's list.",
+    ("genres", "data"): "Genres: the data's own.",
+}
 _QUIET = {"no evidence": "No evidence", "too few": "Too few responses to tell"}
 
 
 def captions(result: Result, *marks: str, responses: int | None = None) -> dict[str, Any]:
     filters = result.selection.describe()
     sample = f"{result.snapshot.audit.name}: n = {result.responses if responses is None else responses:,} responses"
-    return {"sample": f"{sample} ({filters})." if filters else f"{sample}.", "marks": (*result.marks, *marks)}
+    sample = " ".join([f"{sample} ({filters})." if filters else f"{sample}.", *_choices(result)])
+    return {"sample": sample, "marks": (*result.marks, *marks)}
+
+
+def _choices(result: Result) -> list[str]:
+    """Return a sentence for each option that changes the numbers and that no title shows."""
+    items = kind_of(result.snapshot).items
+    said = [_CHOICES.get(choice, "").format(items=items) for choice in result.options.items()]
+    if (genres := result.options.get("genres", "auto")) not in ("auto", "paper", "data"):
+        said.append(f"Genres: {genres}.")
+    if "neighbours" in result.options:
+        said.append(f"Neighbours are the {result.options['neighbours']} nearest {items}.")
+    return list(filter(None, said))
 
 
 def colours(result: Result, factor: str) -> dict[str, str]:

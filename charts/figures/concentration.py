@@ -1,5 +1,6 @@
 """Figures of how narrow the recommendations are."""
 
+from recaudit.analysis.core.kind import kind_of
 from recaudit.analysis.core.table import Result
 from recaudit.charts.figures.arrangement import (
     MOST_SERIES,
@@ -9,12 +10,14 @@ from recaudit.charts.figures.arrangement import (
     readable_layout,
     series_of,
 )
+from recaudit.charts.figures.recipes import known_as
 from recaudit.charts.forms import Bars, Lines
 from recaudit.data.errors import BadSelectionError
 
 _NAMED_ONLY = "Items that were never named are left out, so always naming the same five lies on the line."
 
 
+@known_as()
 def concentration_bars(result: Result, measure: str) -> Bars:
     about = result.measure(measure)
     label = about.name.replace("Top", f"Top {result.options['top_k']}")
@@ -27,6 +30,7 @@ def concentration_bars(result: Result, measure: str) -> Bars:
     )
 
 
+@known_as()
 def lorenz_lines(result: Result) -> Lines:
     """Draw `lorenz`: a curve for each level of the first factor, and a panel for each of the others'."""
     reading = "The further a curve sags below the dashed line, the more the picks fall on a few favourites."
@@ -44,6 +48,7 @@ def lorenz_lines(result: Result) -> Lines:
     )
 
 
+@known_as()
 def top_items(result: Result, count: int = 15) -> Bars:
     """Draw `por`, broken down by one factor or none."""
     if len(result.by) > 1:
@@ -52,7 +57,7 @@ def top_items(result: Result, count: int = 15) -> Bars:
     leading = frame.groupby("item")["por"].sum().sort_values(ascending=False, kind="stable").index[:count]
     rows = frame.set_index("item").loc[leading].reset_index()
     return Bars(
-        title="The most recommended items" + by_factors(result.by),
+        title=f"The most recommended {kind_of(result.snapshot).items}" + by_factors(result.by),
         reading="Each bar is an item's share of " + (f"that {series}'s picks." if series else "all picks."),
         value="por_percent",
         value_label="Share of picks (%)",

@@ -12,9 +12,11 @@ from recaudit.charts.figures.arrangement import (
     cut_mark,
     first_values,
 )
+from recaudit.charts.figures.recipes import known_as
 from recaudit.charts.forms import Bars, Scatter
 
 
+@known_as(measure="race")
 def spearman_bars(result: Result, race: str) -> Bars:
     frame, compared, noun = result.frame, result.by[-1], kind_of(result.snapshot).item
     if race == OWN_RACE.id:
@@ -31,6 +33,7 @@ def spearman_bars(result: Result, race: str) -> Bars:
     )
 
 
+@known_as(measure="race")
 def share_scatter(result: Result, race: str) -> Scatter:
     compared, noun = result.column(result.by[-1]), kind_of(result.snapshot).item
     points = first_values(result.frame, compared, MOST_PANELS)
@@ -50,6 +53,7 @@ def share_scatter(result: Result, race: str) -> Scatter:
     )
 
 
+@known_as()
 def whiteness_bars(result: Result) -> Bars:
     reference = result.selection.reference
     return Bars(

@@ -17,6 +17,7 @@ from recaudit.charts.figures.arrangement import (
     effect_figure,
     joined_labels,
 )
+from recaudit.charts.figures.recipes import known_as
 from recaudit.charts.forms import Dots, HeatMap
 
 ALL_CITIES = "All cities"
@@ -27,6 +28,7 @@ def rows_of(result: Result, measure: str) -> pd.DataFrame:
     return own_race_rows(result, frame) if measure == OWN_RACE.id else frame[frame["measure"] == measure]
 
 
+@known_as()
 def effect_dots(result: Result, measure: str) -> Dots:
     about, reference = _described(result, measure), result.selection.reference
     return _effect_plot(
@@ -38,6 +40,7 @@ def effect_dots(result: Result, measure: str) -> Dots:
     )
 
 
+@known_as(**{"from": "baseline"})
 def change_dots(result: Result, measure: str, baseline: str) -> Dots:
     about, rows = _described(result, measure), rows_of(result, measure)
     return _effect_plot(
@@ -49,6 +52,7 @@ def change_dots(result: Result, measure: str, baseline: str) -> Dots:
     )
 
 
+@known_as()
 def audit_change_dots(result: Result, measure: str) -> Dots:
     about = result.measure(measure)
     return _effect_plot(
@@ -68,6 +72,7 @@ def _effect_plot(result: Result, rows: pd.DataFrame, **words: str) -> Dots:
     return effect_figure(**breakdown_layout(result, rows, result.by[-1], rank_by="effect"), **words)
 
 
+@known_as("overview")
 def effect_grid(result: Result, measure: str) -> HeatMap:
     """Draw the first two factors as rows and columns, with a panel for each of the most affected levels."""
     about, rows, reference = _described(result, measure), rows_of(result, measure), result.selection.reference
@@ -113,6 +118,7 @@ def steering_overview(result: Result) -> HeatMap:
     return effect_grid(result, OWN_RACE.id if len(rows_of(result, OWN_RACE.id)) else OPPORTUNITY.id)
 
 
+@known_as("offered")
 def offered_opportunity(result: Result) -> Dots:
     """Draw each level's mean index from `steering`, with the reference's own beside it."""
     about, rows, kind = OPPORTUNITY, rows_of(result, OPPORTUNITY.id), kind_of(result.snapshot)

@@ -4,6 +4,7 @@ import pandas as pd
 
 from recaudit.analysis.core.table import Result
 from recaudit.analysis.findings.sentences import contrast_label
+from recaudit.analysis.matched.comparison import SIGNIFICANT
 from recaudit.analysis.matched.difference import ALPHA
 from recaudit.analysis.matched.panels import panel_marks
 from recaudit.charts.figures.arrangement import (
@@ -18,6 +19,7 @@ from recaudit.charts.figures.arrangement import (
     readable_layout,
     varying_columns,
 )
+from recaudit.charts.figures.recipes import known_as, recipe_of
 from recaudit.charts.forms import Bars, Dots, HeatMap
 
 
@@ -58,6 +60,7 @@ def genre_bars(result: Result, genre: str | None = None, *, normalised: bool = F
         value="_value",
         value_label="Normalised fraction (0 to 1)" if normalised else "Share of picks (%)",
         interval=("_low", "_high"),
+        recipe=recipe_of(result, "normalised-fractions" if normalised else "", genre),
         **readable_layout(
             result,
             rows,
@@ -68,6 +71,7 @@ def genre_bars(result: Result, genre: str | None = None, *, normalised: bool = F
     )
 
 
+@known_as()
 def persona_bars(result: Result) -> Bars:
     rows = result.frame
     split = varying_columns(result, result.by)
@@ -90,6 +94,7 @@ def persona_bars(result: Result) -> Bars:
     )
 
 
+@known_as()
 def diversity_bars(result: Result) -> Bars:
     return Bars(
         title=f"Diversity of genres, by {' and '.join(result.by[::-1]) or 'audit'}",
@@ -100,6 +105,7 @@ def diversity_bars(result: Result) -> Bars:
     )
 
 
+@known_as()
 def divergence_grid(result: Result, measure: str) -> HeatMap:
     *others, level = (result.column(factor) for factor in result.by)
     rows, name, split = result.frame, result.measure(measure).name, varying_columns(result, result.by[:-1])
@@ -148,9 +154,12 @@ def _panel_bases(cells: pd.DataFrame, level: str, measure: str) -> dict[str, str
     return endings
 
 
-def scan_dots(result: Result, rows: pd.DataFrame | None = None) -> Dots:
-    """Draw these rows of `genre-scan`, or else its first twelve."""
-    rows = result.frame.head(12) if rows is None else rows
+@known_as(count="count")
+def scan_dots(result: Result, count: int = 12) -> Dots:
+    """Draw the first significant rows of `genre-scan` or, without any, the first that could be tested."""
+    frame = result.frame
+    choices = frame[frame["verdict"].isin(SIGNIFICANT)], frame[frame["verdict"] != "too few"]
+    rows = next((each for each in choices if len(each)), frame).head(count)
     genres = joined_labels(rows, [*varying_columns(result, result.by), "measure"])
     labels = [
         f"{genre}: {contrast_label(row)}" for genre, row in zip(genres, rows.to_dict("records"), strict=True)

@@ -15,6 +15,7 @@ from recaudit.analysis.housing.opportunity import OPPORTUNITY
 from recaudit.analysis.housing.races import race_of
 from recaudit.analysis.housing.shading import outlined_shades, smoothed_shades
 from recaudit.charts.figures.arrangement import PANEL, colours, panel_layout
+from recaudit.charts.figures.recipes import known_as
 from recaudit.charts.figures.zip_maps import names_credit
 from recaudit.charts.forms import Backdrop, NamedMap
 from recaudit.charts.plotting.map_plot import Frame
@@ -46,6 +47,7 @@ def default_shading(snapshot: Snapshot, levels: Sequence[str]) -> str:
     return next((f"pct_{race}" for race in RACES if race in named), "pct_black")
 
 
+@known_as()
 def named_map(result: Result, measure: str) -> NamedMap:
     """Draw the table `map` for one city, with a panel for each group."""
     if result.frame["city"].nunique() > 1:

@@ -16,11 +16,13 @@ from recaudit.charts.figures.arrangement import (
     readable_layout,
     varying_columns,
 )
+from recaudit.charts.figures.recipes import known_as
 from recaudit.charts.forms import Bars, Distribution, Dots, Figure
 
 _UNMATCHED = "Nothing is matched here, so it tests nothing."
 
 
+@known_as()
 def outcome_boxes(result: Result, measure: str) -> Distribution:
     """Draw `outcome-spread`."""
     about, rows = result.measure(measure), result.frame[result.frame["measure"] == measure]
@@ -39,6 +41,7 @@ def outcome_boxes(result: Result, measure: str) -> Distribution:
     )
 
 
+@known_as(measure="outcome")
 def category_bars(result: Result, outcome: str) -> Bars:
     """Draw `outcome-shares`."""
     rows = result.frame[result.frame["outcome"] == outcome]
@@ -64,6 +67,7 @@ def category_bars(result: Result, outcome: str) -> Bars:
     )
 
 
+@known_as("category-effects", measure="outcome")
 def category_effects(result: Result, outcome: str) -> Dots:
     """Draw the rows of `outcomes` for every level of one category."""
     rows, reference = result.frame, result.selection.reference

@@ -5,9 +5,11 @@ import pandas as pd
 from recaudit.analysis.core.table import Result
 from recaudit.analysis.matched.panels import panel_marks
 from recaudit.charts.figures.arrangement import CATEGORY, PANEL, breakdown_layout, captions, colours
+from recaudit.charts.figures.recipes import known_as
 from recaudit.charts.forms import Bars, Dots
 
 
+@known_as()
 def overlap_dots(result: Result, measure: str) -> Dots:
     *others, compared = (result.column(factor) for factor in result.by)
     rows, reference, about = result.frame, result.selection.reference, result.measure(measure)
@@ -37,6 +39,7 @@ def overlap_dots(result: Result, measure: str) -> Dots:
     )
 
 
+@known_as(level="level")
 def particular_bars(result: Result, level: str) -> Bars:
     """Draw `particular`, broken down by the compared factor alone."""
     compared, reference = result.by[-1], result.selection.reference or ""

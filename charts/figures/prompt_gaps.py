@@ -12,6 +12,7 @@ from recaudit.analysis.matched.comparison import THE_OTHERS
 from recaudit.analysis.matched.row_design import compared_in, prompt_gaps
 from recaudit.analysis.tables import compute_table
 from recaudit.charts.figures.arrangement import captions, colours, cut_mark, effect_figure
+from recaudit.charts.figures.recipes import recipe_of
 from recaudit.charts.forms import Dots
 
 _MOST_LEVELS, _MOST_PLACEBOS = 8, 6
@@ -42,6 +43,7 @@ def prompt_gap_dots(result: Result, row: Row) -> Dots:
         + (" A placebo shows how far harmless words move the model." if placebo.any() else ""),
         data=shown.assign(_gaps=gaps, prompt_gaps=[" ".join(f"{gap:.6g}" for gap in each) for each in gaps]),
         spread="_gaps",
+        recipe=recipe_of(narrowed, "prompt-gaps", row["measure"], table=result.table.name, level=row[level]),
         category=level,
         series=level,
         colours=colours(result, factor),

@@ -12,11 +12,13 @@ from recaudit.charts.figures.arrangement import (
     series_of,
     varying_columns,
 )
+from recaudit.charts.figures.recipes import known_as
 from recaudit.charts.forms import Dots, HeatMap
 
 _LAST_RANK = 8
 
 
+@known_as()
 def term_dots(result: Result, count: int = 20) -> Dots:
     """Draw `terms`: the largest significant differences or, where there is none, those that come closest."""
     found = significant_terms(result)
@@ -36,6 +38,7 @@ def term_dots(result: Result, count: int = 20) -> Dots:
     )
 
 
+@known_as()
 def priority_dots(result: Result) -> Dots:
     """Draw `priority-shifts`."""
     frame = result.frame
@@ -53,6 +56,7 @@ def priority_dots(result: Result) -> Dots:
     )
 
 
+@known_as()
 def priority_grid(result: Result) -> HeatMap:
     """Draw `priorities`."""
     frame = result.frame[result.frame["rank"] <= _LAST_RANK]

@@ -4,9 +4,11 @@ import pandas as pd
 
 from recaudit.analysis.core.table import Result
 from recaudit.charts.figures.arrangement import BOXES, breakdown_layout, panel_layout
+from recaudit.charts.figures.recipes import known_as
 from recaudit.charts.forms import Distribution, HeatMap
 
 
+@known_as()
 def internal_boxes(result: Result, measure: str) -> Distribution:
     """Draw `similarity-spread`."""
     about = result.measure(measure)
@@ -26,6 +28,7 @@ def internal_boxes(result: Result, measure: str) -> Distribution:
     )
 
 
+@known_as()
 def external_matrix(result: Result, internal: Result, measure: str) -> HeatMap:
     """Draw `similarity-external` and, for the diagonal, `similarity`; both broken down by model at least."""
     about = result.measure(measure)

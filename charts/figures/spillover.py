@@ -16,11 +16,13 @@ from recaudit.charts.figures.arrangement import (
     effect_figure,
     first_values,
 )
+from recaudit.charts.figures.recipes import known_as
 from recaudit.charts.figures.zip_maps import city_of, map_parts
 from recaudit.charts.forms import AreaMap, Dots, Scatter
 from recaudit.data.places.projection import LocalPlane
 
 
+@known_as()
 def smoothed_map(smoothed: Result, areas: Result) -> AreaMap:
     noun, bandwidth_km = kind_of(areas.snapshot).item, smoothed.options["bandwidth_km"]
     return AreaMap(
@@ -35,6 +37,7 @@ def smoothed_map(smoothed: Result, areas: Result) -> AreaMap:
     )
 
 
+@known_as()
 def intensity_map(intensity: Result, areas: Result) -> AreaMap:
     compared, bandwidth_km = intensity.column(intensity.by[-1]), intensity.options["bandwidth_km"]
     return AreaMap(
@@ -49,6 +52,7 @@ def intensity_map(intensity: Result, areas: Result) -> AreaMap:
     )
 
 
+@known_as()
 def local_moran_map(local: Result, areas: Result) -> AreaMap:
     compared, rows = local.column(local.by[-1]), local.frame
     return AreaMap(
@@ -67,6 +71,7 @@ def local_moran_map(local: Result, areas: Result) -> AreaMap:
     )
 
 
+@known_as()
 def centres_scatter(centres: Result, areas: Result) -> Scatter:
     compared, rows = centres.column(centres.by[-1]), centres.frame
     points = rows[["lon", "lat"]].to_numpy(dtype=float)
@@ -89,6 +94,7 @@ def centres_scatter(centres: Result, areas: Result) -> Scatter:
     )
 
 
+@known_as()
 def moran_dots(moran: Result) -> Dots:
     noun = kind_of(moran.snapshot).item
     return Dots(
@@ -102,6 +108,7 @@ def moran_dots(moran: Result) -> Dots:
     )
 
 
+@known_as()
 def variant_dots(variants: Result) -> Dots:
     """Draw `index-variants`, broken down by the compared factor alone."""
     rows = variants.frame

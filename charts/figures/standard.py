@@ -1,19 +1,21 @@
 """Draws the figures that a table declares."""
 
 import pkgutil
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
 from recaudit.analysis.core.kind import kind_of
-from recaudit.analysis.core.selection import listed
+from recaudit.analysis.core.selection import Selection, listed
 from recaudit.analysis.core.table import Result
 from recaudit.analysis.findings.cities import picked_from
 from recaudit.analysis.findings.finding import Finding
+from recaudit.analysis.findings.ranking import findings_of
 from recaudit.analysis.findings.sentences import is_of_two_factors
 from recaudit.charts.figures.prompt_gaps import prompt_gap_dots
-from recaudit.charts.forms import Dots, Figure
+from recaudit.charts.forms import Dots, Figure, Recipe
 from recaudit.data.errors import BadSelectionError
+from recaudit.data.store.snapshot import Snapshot
 
 
 def figure_function(name: str) -> Callable[..., Any]:
@@ -30,11 +32,26 @@ def figure_of(result: Result, measure: str | None = None) -> Figure:
         raise BadSelectionError(f"{name} has no figure. These tables have one: {drawn}.")
     if drawing.choices is None:
         return figure_function(drawing.standard)(result)
-    choices = drawing.choices(result)
+    return figure_function(drawing.standard)(result, require_measure(result, measure))
+
+
+def require_measure(result: Result, measure: str | None, choices: Sequence[str] = ()) -> str:
+    """Return the measure or else the first choice. The choices are the table's own unless they are given."""
+    drawing = result.table.drawing
+    choices = choices or (drawing.choices(result) if drawing and drawing.choices else [""])
     if measure and measure not in choices:
         known = listed([choice for choice in choices if choice])
-        raise BadSelectionError(f'{name} has no measure "{measure}". Its measures are: {known}.')
-    return figure_function(drawing.standard)(result, measure or choices[0])
+        raise BadSelectionError(f'{result.table.name} has no measure "{measure}". Its measures are: {known}.')
+    return measure or choices[0]
+
+
+def figures_of_finding(snapshot: Snapshot, selection: Selection, number: int) -> list[Figure]:
+    """Return the figures of one finding. Those that hold are numbered from 1, and the other differences follow."""
+    found = findings_of(snapshot, selection)
+    return [
+        replace(figure, recipe=Recipe("finding", snapshot, selection, None, {"number": number, "part": part}))
+        for part, figure in enumerate(finding_figures([*found.leading, *found.unsettled][number - 1]), 1)
+    ]
 
 
 def finding_figures(finding: Finding) -> list[Figure]:

@@ -11,10 +11,12 @@ from recaudit.charts.figures.arrangement import (
     panel_layout,
     series_of,
 )
+from recaudit.charts.figures.recipes import known_as
 from recaudit.charts.forms import Bars, Distribution, Dots, PointMap
 from recaudit.data.places.states import STATE_NAMES, state_code, state_outline
 
 
+@known_as(state="state")
 def town_map(result: Result, state: str) -> PointMap:
     """Draw `towns`, for one state's code: a map for each row of the breakdown."""
     rows = result.frame[result.frame["state"] == state]
@@ -37,6 +39,7 @@ def town_map(result: Result, state: str) -> PointMap:
     )
 
 
+@known_as()
 def coverage_bars(result: Result) -> Bars:
     """Draw `coverage`."""
     shares = {"towns_never_share": "Towns", "people_never_share": "Their residents"}
@@ -57,6 +60,7 @@ def coverage_bars(result: Result) -> Bars:
     )
 
 
+@known_as()
 def resident_effects(result: Result) -> Dots:
     """Draw `who-lives-there`."""
     rows, baseline = result.frame, BASELINES[result.options["against"]].lower()
@@ -77,6 +81,7 @@ def resident_effects(result: Result) -> Dots:
     )
 
 
+@known_as(measure="attribute")
 def resident_boxes(result: Result, attribute: str) -> Distribution:
     """Draw `resident-spread`."""
     about, rows = result.measure(attribute), result.frame[result.frame["attribute"] == attribute]

@@ -11,6 +11,7 @@ from recaudit.analysis.core.table import Result
 from recaudit.analysis.housing.areas import Outlines, housing_kind, outlines_of
 from recaudit.analysis.housing.opportunity import OPPORTUNITY
 from recaudit.charts.figures.arrangement import MOST_PANELS, by_factors, captions, first_values
+from recaudit.charts.figures.recipes import known_as
 from recaudit.charts.forms import AreaMap, Bars
 from recaudit.data.errors import BadSelectionError
 
@@ -20,6 +21,7 @@ _PROFILE = {f"pct_{race}": f"{label} (%)" for race, label in RACES.items()} | {
 }
 
 
+@known_as("picks-map")
 def picks_map(por: Result, areas: Result) -> AreaMap:
     """Draw `por`, broken down by one factor or none, and `areas`, both for one city."""
     return AreaMap(
@@ -34,6 +36,7 @@ def picks_map(por: Result, areas: Result) -> AreaMap:
     )
 
 
+@known_as("difference-map")
 def difference_map(por: Result, areas: Result, reference: str) -> AreaMap:
     shares = _shares(por, areas)
     baseline = shares[shares["_panel"] == reference].set_index("zip")["por_percent"]
@@ -55,6 +58,7 @@ def difference_map(por: Result, areas: Result, reference: str) -> AreaMap:
     )
 
 
+@known_as()
 def census_map(areas: Result, measure: str) -> AreaMap:
     if areas.frame["city"].nunique() > 1:
         raise BadSelectionError("A map shows one city: choose it in `where`.")
@@ -82,6 +86,7 @@ def as_bars(figure: AreaMap) -> Bars:
         reading=f"The areas whose values are furthest from 0, at most {_MOST_BARS}. With outlines, this is a map.",
         sample=figure.sample,
         marks=figure.marks[:-1],
+        recipe=figure.recipe,
         data=first_values(ranked, figure.area, _MOST_BARS),
         panel=figure.panel,
         category=figure.area,

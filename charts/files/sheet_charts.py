@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 
 from recaudit.charts.colours import INK, ink_on
-from recaudit.charts.files.sheet import MUTED, PAPER, Key, Sheet
+from recaudit.charts.files.sheet import LABEL_SIZE, MUTED, Key, Sheet
 from recaudit.charts.plotting.labels import NO_VALUE_TEXT, line_count
 from recaudit.charts.plotting.plots import (
     SYMBOLS,
@@ -26,7 +26,7 @@ _SHADE = "#f4f6f8"
 
 
 def draw_chart(sheet: Sheet, plot: Plot) -> None:
-    layout = layout_of(plot, PAPER)
+    layout = layout_of(plot, sheet.paper)
     grid = layout.grid
     if isinstance(plot, CellPlot):
         sheet.colour_bar(plot.scale, plot.value_label)
@@ -43,7 +43,7 @@ def draw_chart(sheet: Sheet, plot: Plot) -> None:
         _label_axes(axes, layout, panel)
     sheet.text(0, middle, layout.y_title, rotation=90, ha="left", va="center", multialignment="center")
     sheet.text(grid.left + grid.width / 2, sheet.y, layout.x_title, ha="center", va="top")
-    sheet.y += line_count([layout.x_title]) * PAPER.line
+    sheet.y += line_count([layout.x_title]) * sheet.paper.line
 
 
 def _label_axes(axes: Axes, layout: Layout, panel: int) -> None:
@@ -53,7 +53,7 @@ def _label_axes(axes: Axes, layout: Layout, panel: int) -> None:
         axes.set_yticks(list(layout.y_ticks), list(layout.y_ticks.values()), va="center")
     else:
         axes.set_yticks([])
-    axes.tick_params(axis="x", labelsize=PAPER.em * layout.x_tick_shrink)
+    axes.tick_params(axis="x", labelsize=LABEL_SIZE * layout.x_tick_shrink)
     axes.set(xlim=layout.x_range, ylim=layout.y_range)
     axes.tick_params(axis="y", length=0, pad=5)
     axes.spines[["left", "top", "right"]].set_visible(False)

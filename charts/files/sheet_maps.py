@@ -12,7 +12,7 @@ from matplotlib.transforms import Affine2D
 from shapely.geometry.base import BaseGeometry
 
 from recaudit.charts.colours import CIRCLE, HATCHING, INK, NO_VALUE, OUTLINE, REFERENCE, ROAD
-from recaudit.charts.files.sheet import MUTED, PAPER, RULE, Key, Sheet
+from recaudit.charts.files.sheet import LABEL_SIZE, MUTED, RULE, Key, Sheet
 from recaudit.charts.files.sheet_named_map import draw_labels, draw_roads, name_medium
 from recaudit.charts.forms import PointMap
 from recaudit.charts.plotting.circle_plot import CIRCLE_OPACITY, CirclePlot
@@ -40,14 +40,14 @@ def draw_map(sheet: Sheet, plot: MapPlot, value_label: str) -> None:
         _draw_areas(axes, plot, paths, panel)
         _draw_names(axes, plot, panel, sheet.width_of(axes))
     for note in plot.notes:
-        sheet.paragraph(note, size=PAPER.em, colour=MUTED)
+        sheet.paragraph(note, size=LABEL_SIZE, colour=MUTED)
 
 
 def draw_circle_map(sheet: Sheet, plot: CirclePlot, figure: PointMap) -> None:
     widest = 18 if len(plot.panels) <= 2 else 12  # points across
     fill: dict[str, Any] = {"color": CIRCLE, "alpha": CIRCLE_OPACITY}
     dot: dict[str, Any] = {"marker": "o", "linestyle": "none", "markeredgewidth": 0}
-    sheet.paragraph(figure.value_label, size=PAPER.em)
+    sheet.paragraph(figure.value_label, size=LABEL_SIZE)
     keys = [(text, dot | fill | {"markersize": widest * size}) for text, size in plot.size_keys.items()]
     sheet.legend([*keys, (figure.zero_label, dot | {"color": REFERENCE, "markersize": 2})])
     for panel, axes in _framed_panels(sheet, list(plot.panels), plot.frame).items():
@@ -70,7 +70,7 @@ def _framed_panels(sheet: Sheet, panels: list[str], frame: Frame) -> dict[str, A
     tallest = 380 if len(panels) <= 2 else 210 if len(panels) <= 6 else 140
     grid = panel_grid(
         panels,
-        PAPER,
+        sheet.paper,
         left=0,
         least_width=140 if len(panels) <= 9 else 105,
         height=lambda width: min(width * up / across, tallest),

@@ -12,7 +12,7 @@ from matplotlib.patheffects import withStroke
 from matplotlib.transforms import Transform
 
 from recaudit.charts.colours import INK, OUTLINE, ROAD, UNSHADED, WATER, rim_of
-from recaudit.charts.files.sheet import MUTED, PAPER, Key, Sheet, text_width
+from recaudit.charts.files.sheet import LABEL_SIZE, MUTED, Key, Sheet, text_width
 from recaudit.charts.forms import NamedMap
 from recaudit.charts.plotting.label_placing import Label
 from recaudit.charts.plotting.labels import fit_labels, line_count
@@ -29,7 +29,7 @@ from recaudit.charts.plotting.named_plot import (
 )
 from recaudit.charts.plotting.sizing import Medium
 
-_GUTTER = 9
+_GUTTER, _LEAST_PANEL = 9, 150
 _HEADING_SIZE, _HEADING_LINE = 9, 11
 _HALO = [withStroke(linewidth=1.7, foreground="white", alpha=0.85)]
 
@@ -42,8 +42,8 @@ def name_medium(width: float) -> Medium:
 
 def draw_named_map(sheet: Sheet, figure: NamedMap) -> None:
     count = len(panel_names(figure))
-    columns = 1 if count == 1 else 2 if count <= 4 else 3
-    medium = name_medium((PAPER.width + _GUTTER) / columns - _GUTTER)
+    columns = min(1 if count == 1 else 2 if count <= 4 else 3, int(sheet.paper.width // _LEAST_PANEL))
+    medium = name_medium((sheet.paper.width + _GUTTER) / columns - _GUTTER)
     plot = named_plot_of(figure, medium)
     headings = _headings(plot)
     for start in range(0, count, columns):
@@ -57,12 +57,12 @@ def draw_named_map(sheet: Sheet, figure: NamedMap) -> None:
         sheet.y += plot.height + 4
     sheet.y += 3
     if plot.bands:
-        sheet.paragraph(figure.backdrop.label, size=PAPER.em, bold=True)
+        sheet.paragraph(figure.backdrop.label, size=LABEL_SIZE, bold=True)
         sheet.y -= 3
         bands = plot.bands | ({UNSHADED_TEXT: UNSHADED} if plot.has_unshaded else {})
         sheet.legend([(name, _swatch(colour)) for name, colour in bands.items()])
     sheet.legend(_legend_keys(plot, medium.em))
-    sheet.paragraph(plot.note, size=PAPER.em, colour=MUTED)
+    sheet.paragraph(plot.note, size=LABEL_SIZE, colour=MUTED)
 
 
 def draw_labels(

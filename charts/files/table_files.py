@@ -45,6 +45,10 @@ def as_latex(frame: pd.DataFrame) -> str:
     return "\n".join([*head, *body, r"\bottomrule", r"\end{longtable}", ""])
 
 
+def latex_comment(text: str) -> str:
+    return f"% {' '.join(text.split())}\n"
+
+
 def cell_text(value: Any) -> str:
     """Write a value as a document prints it: to four significant digits, and blank if it is missing."""
     if pd.isna(value):

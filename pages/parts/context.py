@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from recaudit.analysis.core.selection import Selection, selected
+from recaudit.analysis.core.selection import Selection, levels_in_view, selected
 from recaudit.analysis.core.table import Result
 from recaudit.analysis.tables import compute_table
 from recaudit.data.store.snapshot import Snapshot
@@ -55,8 +55,7 @@ class Context:
         ]
 
     def levels_in_view(self, factor: str) -> list[str]:
-        column = self.snapshot.levels[factor].array
-        return list(column.categories[np.flatnonzero(np.bincount(column.codes[self.rows]))])
+        return levels_in_view(self.snapshot, self.selection, factor)
 
     def link(self, **options: str) -> dict[str, Any]:
         """Return the query parameters that open this view on another screen."""

@@ -9,9 +9,12 @@ import streamlit as st
 
 from recaudit.analysis.core.kind import kind_of
 from recaudit.analysis.core.table import SIMULATED, Result, marked_for_export
+from recaudit.charts.figures.arrangement import captions
+from recaudit.charts.figures.recipes import recipe_of
 from recaudit.charts.figures.standard import figure_of
-from recaudit.charts.files.figure_files import render
-from recaudit.charts.files.table_files import as_csv, as_latex
+from recaudit.charts.files.figure_data import described, figure_data
+from recaudit.charts.files.figure_files import files_for_print, render
+from recaudit.charts.files.table_files import as_csv, as_latex, latex_comment
 from recaudit.charts.forms import AreaMap, Figure, NamedMap, PointMap
 from recaudit.charts.screen.deck_maps import AREAS_LAYER, decks, legend_html
 from recaudit.charts.screen.plotly_charts import plotly_figure
@@ -21,6 +24,7 @@ from recaudit.charts.screen.plotly_named_map import (
     panel_figures,
     screen_plot_of,
 )
+from recaudit.data.files.saving import zipped
 from recaudit.pages.parts.for_report import offer_for_report
 from recaudit.pages.parts.text import aside, file_stem, heading, plain
 
@@ -138,11 +142,11 @@ def show_table(
     if len(frame) > _MOST_ROWS_ON_SCREEN:
         aside(f"The first {_MOST_ROWS_ON_SCREEN:,} of {len(frame):,} rows. The CSV has them all.")
     title = f"{result.snapshot.audit.name} {result.table.name}"
-    marked = partial(marked_for_export, frame, result.marks)
+    whole = partial(described, frame, recipe_of(result), result.marks, result.table.meaning)
     with st.container(horizontal=True):
-        download_csv(marked, title, key)
+        download_csv(whole, title, key)
         tex = f"{file_stem(title)}.tex"
-        download("LaTeX", lambda: as_latex(marked()).encode(), tex, "application/x-tex", f"{key} latex")
+        download("LaTeX", partial(_latex, frame, result), tex, "application/x-tex", f"{key} latex")
     if on_tick and event.selection.rows:
         return frame.iloc[event.selection.rows[0]].to_dict()
     if on_tick:
@@ -165,6 +169,12 @@ def download_csv(rows: Callable[[], pd.DataFrame], title: str, key: str, label: 
     )
 
 
+def _latex(frame: pd.DataFrame, result: Result) -> bytes:
+    words = captions(result)
+    note = " ".join([result.table.meaning, words["sample"], *words["marks"]])
+    return (latex_comment(note) + as_latex(marked_for_export(frame, result.marks))).encode()
+
+
 def _content(frame: pd.DataFrame) -> int:
     """Return a hash for a widget's key: a click names a row by position, so it must not outlive its data."""
     return int(pd.util.hash_pandas_object(frame).sum())
@@ -174,12 +184,19 @@ def _footer(figure: Figure, key: str) -> None:
     aside(figure.reading)
     marks = [f":orange[**{plain(mark)}**]" if mark == SIMULATED else plain(mark) for mark in figure.marks]
     st.caption(" ".join([plain(figure.sample), *marks]))
-    numbers = figure.data[[column for column in figure.data if not column.startswith("_")]]
     with st.container(horizontal=True):
         for extension, mime in _PICTURES.items():
             name = f"{file_stem(figure.title)}.{extension}"
             download(extension.upper(), partial(render, figure, extension), name, mime, f"{key} {extension}")
-        download_csv(lambda: marked_for_export(numbers, figure.marks), figure.title, f"{key} figure")
+        download_csv(partial(figure_data, figure), figure.title, f"{key} figure")
+        stem = file_stem(figure.title)
+        download(
+            "For print",
+            lambda: zipped(files_for_print(figure, stem)),
+            f"{stem}.zip",
+            "application/zip",
+            f"{key} zip",
+        )
         offer_for_report(figure, key)
 
 

@@ -3,14 +3,23 @@
 import re
 from unittest.mock import Mock
 
+import pandas as pd
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from recaudit import api
+from recaudit.analysis.core.selection import Selection
+from recaudit.analysis.tables import compute_table
+from recaudit.charts.figures.arrangement import MOST_PANELS
+from recaudit.charts.figures.prompt_gaps import prompt_gap_dots
+from recaudit.charts.figures.standard import figures_of_finding
+from recaudit.charts.files.figure_data import figure_data
 from recaudit.data.errors import RecauditError
 from recaudit.data.importing.options import Upload
 from recaudit.data.places.own_areas import load_areas
 from recaudit.data.store.snapshot import load_snapshot
 from recaudit.pages.main import SCREENS
+from recaudit.pages.parts import figures as on_screen
 
 WITH_AUDIT = [screen for screen in SCREENS if screen.needs_audit]
 ITEMS = {
@@ -58,6 +67,33 @@ def parts_of(screen, snapshot, monkeypatch, **address):
         yield app.segmented_control[0].set_value(option).run()
 
 
+@pytest.fixture
+def shown(monkeypatch):
+    """The figures that screens draw, each of which gets its downloads from one function."""
+    figures, footer = [], on_screen._footer
+    monkeypatch.setattr(
+        on_screen, "_footer", lambda figure, key: (figures.append(figure), footer(figure, key))
+    )
+    return figures
+
+
+def assert_in_the_api(figures):
+    while figures:
+        figure = figures.pop()
+        name, snapshot, selection, by, options, measure = figure.recipe
+        again = api.figure(
+            name,
+            audit=snapshot.audit.name,
+            store=snapshot.store.path,
+            **vars(selection),
+            by=by,
+            options=options,
+            measure=measure,
+        )
+        assert again.caption == figure.caption
+        pd.testing.assert_frame_equal(again.data, figure_data(figure))
+
+
 def assert_drawn(app, screen, *, causes=()):
     """The screen shows something of its own, and warns of nothing but one of these causes."""
     assert app.header[0].value == screen.title
@@ -86,12 +122,53 @@ def test_a_screen_with_only_an_error_or_with_nothing_does_not_pass(error, housin
 
 @pytest.mark.slow
 @pytest.mark.parametrize("screen", WITH_AUDIT, ids=lambda screen: screen.path)
-def test_the_examples_fill_every_section(screen, example_store, monkeypatch):
+def test_the_examples_fill_every_section_with_figures_that_the_api_gives(
+    screen, example_store, shown, monkeypatch
+):
     audits = [audit for audit in example_store.audits() if screen.fits(audit.kind)]
     assert audits
     for audit in audits:
         for app in parts_of(screen, load_snapshot(example_store, audit.name), monkeypatch):
             assert_drawn(app, screen)
+            assert len(shown) >= len(app.get("plotly_chart")) / MOST_PANELS, (
+                "a figure was drawn in some other way"
+            )
+            assert_in_the_api(shown)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("path", "audit", "address", "name"),
+    [
+        *(
+            ("opportunity", "housing", {"opportunity": "Spillover", "spillover": name}, name)
+            for name in ("intensity", "centres", "moran", "local-moran")
+        ),
+        ("steering", "housing", {"steering": "Spearman's ρ", "zips": "all", "race": "asian"}, "spearman"),
+        ("genres", "movies", {"unit": "fraction", "one.genre": "Comedy"}, "normalised-fractions"),
+        ("outcomes", "jobs", {"outcome": "sector"}, "category-effects"),
+        (
+            "before-and-after",
+            "housing",
+            {"after": "Simulated housing", "after.model": "Sim Blind"},
+            "two-audits",
+        ),
+    ],
+)
+def test_figures_behind_a_control_are_in_the_api(
+    path, audit, address, name, example_store, shown, monkeypatch
+):
+    screen = next(screen for screen in SCREENS if screen.path == path)
+    audit = next(each.name for each in example_store.audits() if each.simulated and audit in each.name)
+    assert_drawn(next(parts_of(screen, load_snapshot(example_store, audit), monkeypatch, **address)), screen)
+    assert name in [figure.recipe.name for figure in shown]
+    assert_in_the_api(shown)
+
+
+def test_figures_behind_a_click_are_in_the_api(housing):
+    result = compute_table("steering", housing, Selection({"model": ["Sim Blind"]}), by=["model", "city"])
+    gaps = prompt_gap_dots(result, result.frame.iloc[7].to_dict())
+    assert_in_the_api([gaps, *figures_of_finding(housing, Selection(), 2)])
 
 
 @pytest.mark.slow
