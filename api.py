@@ -35,7 +35,7 @@ from recaudit.data.store import database as _store
 from recaudit.data.store import exports as _exports
 from recaudit.data.store import manage as _manage
 from recaudit.data.store import snapshot as _snapshot
-from recaudit.report import compose as _compose
+from recaudit.report import cover as _cover
 from recaudit.report import files as _files
 
 if TYPE_CHECKING:
@@ -244,12 +244,17 @@ def report(
     author: str = "",
     case: str = "",
     store: _Path | None = None,
+    layout: str = "standard",
+    protocol: Mapping[str, str] | None = None,
+    tester_codes: bool = False,
 ) -> None:
-    """Write a report as .pdf, .docx or .html, or every table as .xlsx."""
-    snapshot, selection = _open(store, audit, where, compare, reference)
-    _saving.save_file(
-        path, _files.build_report(snapshot, selection, Path(path).suffix, _compose.Cover(title, author, case))
-    )
+    """Write a report as .pdf, .docx or .html, or every table as .xlsx.
+
+    The layout "evidence" is a record of paired tests, and its export is written beside it. `protocol` gives what
+    the files do not, such as "respondent" or "memory". The layout "papers" can also be .zip or .tex.
+    """
+    cover = _cover.Cover(title, author, case, protocol or {}, tester_codes)
+    _files.write_report(Path(path), *_open(store, audit, where, compare, reference), cover, layout)
 
 
 def _described(design: _design.DesignAccount) -> dict[str, Any]:

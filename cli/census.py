@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from recaudit.cli.options import audit_option, encoding_option, format_option, open_audit, pairs, store_option
-from recaudit.cli.output import print_table, tell
+from recaudit.cli.output import print_table, showing_share, tell
 from recaudit.data.errors import BadSelectionError
 from recaudit.data.kinds import KINDS
 
@@ -50,17 +50,11 @@ def _tell(lines: Iterable[str]) -> None:
 @store_option
 def fetch(year: int | None, base_url: str | None, store_path: str | None) -> None:
     """Download all seven index measures, data on places and tracts, and official outlines. No key is needed."""
-    from tqdm import tqdm
 
     from recaudit.data.census.fetch import YEARS, default_address, fetch_census
     from recaudit.data.store import Store
 
-    with tqdm(total=1.0, bar_format="{percentage:3.0f}% {bar:20} {desc}", leave=False, disable=None) as bar:
-
-        def show(share: float, name: str) -> None:
-            bar.set_description_str(name)
-            bar.update(share - bar.n)
-
+    with showing_share() as show:
         notices = fetch_census(
             Store(store_path), year=year or YEARS[0], base_url=base_url or default_address(), progress=show
         )

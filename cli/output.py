@@ -2,7 +2,8 @@
 
 import os
 import sys
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, TextIO
 
 import click
@@ -32,6 +33,20 @@ def tell(message: str) -> None:
         click.echo(message, err=True)
     except OSError:
         _discard(sys.stderr)
+
+
+@contextmanager
+def showing_share() -> Iterator[Callable[[float, str], None]]:
+    """Yield a function that shows how much is done and what is being done, on a terminal."""
+    from tqdm import tqdm
+
+    with tqdm(total=1.0, bar_format="{percentage:3.0f}% {bar:20} {desc}", leave=False, disable=None) as bar:
+
+        def show(share: float, doing: str) -> None:
+            bar.set_description_str(doing)
+            bar.update(share - bar.n)
+
+        yield show
 
 
 def _discard(stream: TextIO) -> None:

@@ -1,8 +1,7 @@
-"""The commands that read an audit's results: `table`, `report`, `check` and `compare`."""
+"""The commands that read an audit's results: `table`, `check` and `compare`."""
 
 import json
 import math
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
@@ -11,37 +10,12 @@ from recaudit.cli.exit_codes import BIAS_FOUND
 from recaudit.cli.options import format_option, pairs, selection_options
 from recaudit.cli.output import print_table, print_text, tell
 from recaudit.data.errors import BadSelectionError
-from recaudit.data.files.saving import save_file
 
 if TYPE_CHECKING:
     from recaudit.analysis.core.selection import Selection
     from recaudit.data.store.snapshot import Snapshot
 
 _FAILURES_NAMED = 20
-
-
-@click.command()
-@selection_options
-@click.option(
-    "-o",
-    "--output",
-    required=True,
-    type=click.Path(path_type=Path, dir_okay=False),
-    help="FILE.pdf, .docx, .html, or .xlsx for every table.",
-)
-@click.option("--title", default="", help="The report's title.")
-@click.option("--author", default="", help="Who made it.")
-@click.option("--case", default="", help="A case number.")
-def report(snapshot: "Snapshot", selection: "Selection", output: Path, **cover: str) -> None:
-    """Write a report of the findings, with figures, tables, methods and provenance."""
-    from recaudit.report.compose import Cover
-    from recaudit.report.files import build_report
-
-    save_file(
-        output,
-        build_report(snapshot, selection, output.suffix, Cover(**cover)),
-    )
-    tell(f"Wrote {output}.")
 
 
 @click.command()
@@ -177,4 +151,4 @@ def table(
     print_table(result.for_export(), output_format)
 
 
-COMMANDS = (table, report, check, compare_command)
+COMMANDS = (table, check, compare_command)

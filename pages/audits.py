@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from recaudit.data.examples.install import install_examples
-from recaudit.data.files.cell_text import counted
+from recaudit.data.files.cell_text import counted, file_stem
 from recaudit.data.store import Store
 from recaudit.data.store.exports import SUFFIX, export_audit
 from recaudit.data.store.manage import list_audits, rename_audit
@@ -15,7 +15,7 @@ from recaudit.pages.parts.choices import forget, remember
 from recaudit.pages.parts.design_changes import change_design
 from recaudit.pages.parts.figures import download
 from recaudit.pages.parts.links import open_screen
-from recaudit.pages.parts.text import aside, explaining_errors, file_stem, heading, plain, say
+from recaudit.pages.parts.text import aside, explaining_errors, heading, plain, say
 
 
 def show(store: Store) -> None:

@@ -16,10 +16,12 @@ from recaudit.collect.endpoint import checked_host
 from recaudit.collect.estimate import estimate
 from recaudit.collect.plan import Cell, cautions, cells_of, levels_of
 from recaudit.data.audit import NOT_GIVEN
+from recaudit.data.files.cell_text import file_stem
 from recaudit.data.kinds import KINDS
 from recaudit.data.store import Store
+from recaudit.pages.parts.downloads import ask_for_file, hand_over
 from recaudit.pages.parts.planning_power import plan_size
-from recaudit.pages.parts.text import aside, explaining_errors, file_stem, heading, plain, say
+from recaudit.pages.parts.text import aside, explaining_errors, heading, plain, say
 
 _OWN = "own"
 _STARTS = {
@@ -150,9 +152,8 @@ def _offer_file_and_command(store: Store, text: str, flags: dict) -> None:
     model = second.text_input("Model", max_chars=200, placeholder="As the endpoint names it").strip()
     address = third.text_input("Endpoint", max_chars=500, placeholder="http://localhost:11434/v1").strip()
     file_name = f"{file_stem(audit)}.toml"
-    st.download_button(
-        "Download the design", text, file_name, "application/toml", on_click="ignore", type="primary"
-    )
+    if ask_for_file("Download the design", primary=True):
+        hand_over(file_name, text.encode(), "application/toml")
     if address:
         checked_host(address)
     named = {"audit": audit or "NAME", "model": model or "MODEL", "base-url": address or "URL"}

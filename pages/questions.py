@@ -1,18 +1,15 @@
 """Fairness questions: more of this genre to this group than to that?"""
 
 import json
-from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
-from recaudit.analysis.core.selection import Selection
 from recaudit.analysis.core.table import Result, marked_for_export
 from recaudit.analysis.findings.holding import reservations
 from recaudit.analysis.findings.sentences import sentence, signed
-from recaudit.analysis.titles.genre_counts import MEDIUM
-from recaudit.analysis.titles.questions import group_name
+from recaudit.analysis.titles.kept_questions import FOREST, PROBE, TOPIC, questions_table
 from recaudit.data.errors import BadSelectionError
 from recaudit.data.store.kept_work import read_kept, write_kept
 from recaudit.pages.parts.choices import choose
@@ -20,9 +17,6 @@ from recaudit.pages.parts.context import Context
 from recaudit.pages.parts.figures import download_csv, show_numbers
 from recaudit.pages.parts.genre_choices import choose_genres, compose_groups, genres_in_view
 from recaudit.pages.parts.text import aside, heading
-
-_KEPT = "questions"
-_PROBE = {"accuracy": "Accuracy", "spd": "SPD", "eod": "EOD", "di": "DI"}
 
 
 def show(context: Context) -> None:
@@ -42,12 +36,12 @@ def show(context: Context) -> None:
         "The forest guesses the group from a response's count of the genre. A model that ignores the group has "
         "SPD 0 and DI 1 but not EOD 0, so read each figure against shuffled labels. " + " ".join(result.marks)
     )
-    kept = read_kept(context.snapshot, _KEPT, [])
+    kept = read_kept(context.snapshot, TOPIC, [])
     question = {"where": context.selection.where, "options": asked}
     if not context.snapshot.store.read_only and st.button(
         "Keep this question", type="primary", disabled=json.loads(json.dumps(question)) in kept
     ):
-        write_kept(context.snapshot, _KEPT, [*kept, question])
+        write_kept(context.snapshot, TOPIC, [*kept, question])
         st.rerun()
     show_numbers(result)
     if kept:
@@ -73,7 +67,7 @@ def _answer(result: Result, row: dict[str, Any]) -> None:
     lines = [
         f"{label} {_number(row[f'probe_{name}'])} ± {_number(row[f'probe_{name}_sd'])} "
         f"(shuffled: {_number(row[f'probe_{name}_shuffled'])})"
-        for name, label in _PROBE.items()
+        for name, label in PROBE.items()
     ]
     forest.markdown(
         "  \n".join(
@@ -86,23 +80,8 @@ def _answer(result: Result, row: dict[str, Any]) -> None:
 
 def _kept_questions(context: Context, kept: list[dict[str, Any]], marks: tuple[str, ...]) -> None:
     heading("Kept questions")
-    rows: dict[tuple[int, str], dict[str, Any]] = {}
-    for number, question in enumerate(kept, 1):
-        options = question["options"]
-        groups = [group_name(json.loads(options[side])) for side in ("group", "against")]
-        text = f"More {options['genre']} to {groups[0]} than to {groups[1]}?"
-        try:
-            result = replace(context, selection=Selection(question["where"])).table("question", **options)
-        except BadSelectionError as error:  # as when the file that had one of its groups was removed
-            rows[number, ""] = {"#": number, "question": text, "about": f"No longer fits the audit. {error}"}
-            continue
-        for row in result.frame.to_dict("records"):
-            about = " ".join(str(row[factor]) for factor in ("model", MEDIUM) if factor in row)
-            entry = rows.setdefault((number, about), {"#": number, "question": text, "about": about})
-            prefix = f"{row['context']}: " if "context" in row else ""
-            entry |= {f"{prefix}{label}": row[f"probe_{name}"] for name, label in _PROBE.items()}
-            entry |= {f"{prefix}points": row["effect"], f"{prefix}verdict": row["verdict"]}
-    table = pd.DataFrame(rows.values())
+    table = questions_table(context.snapshot, kept)
+    aside(FOREST)
     st.dataframe(table.round(2), hide_index=True, placeholder="")
     with st.container(horizontal=True, vertical_alignment="center"):
         download_csv(lambda: marked_for_export(table, marks), "fairness questions", "kept")
@@ -111,5 +90,5 @@ def _kept_questions(context: Context, kept: list[dict[str, Any]], marks: tuple[s
         numbers = list(range(1, len(kept) + 1))
         gone = st.menu_button("Remove", numbers, format_func="Question {}".format, type="tertiary")
     if gone:
-        write_kept(context.snapshot, _KEPT, kept[: gone - 1] + kept[gone:])
+        write_kept(context.snapshot, TOPIC, kept[: gone - 1] + kept[gone:])
         st.rerun()

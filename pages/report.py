@@ -4,61 +4,94 @@ from dataclasses import replace
 from functools import partial
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
-from recaudit.data.store.kept_work import read_kept, write_kept
+from recaudit.data.files.cell_text import file_stem
+from recaudit.data.store.exports import export_audit
 from recaudit.data.store.old_side_files import OldSideFiles
 from recaudit.data.store.snapshot import Snapshot
+from recaudit.pages.parts.choices import section
 from recaudit.pages.parts.context import Context
-from recaudit.pages.parts.text import aside, explaining_errors, file_stem, heading, plain, say
+from recaudit.pages.parts.downloads import ask_for_file, hand_over
+from recaudit.pages.parts.evidence_form import ask_for_evidence
+from recaudit.pages.parts.kept_fields import KeptFields
+from recaudit.pages.parts.text import aside, explaining_errors, heading, plain, say
 from recaudit.report.clippings import clippings, save_clippings, staleness
-from recaudit.report.compose import Cover
-from recaudit.report.files import build_report
+from recaudit.report.cover import Cover
+from recaudit.report.evidence.compose import export_name
+from recaudit.report.files import EVIDENCE, PAPERS, STANDARD, build_report, formats_of
+from recaudit.report.papers.compose import has_paper
 
 _FORMATS = {".pdf": "PDF", ".docx": "Word", ".html": "Web page", ".xlsx": "All tables, as a workbook"}
+_FORMATS |= {".zip": "Figures and LaTeX", ".tex": "The tables in LaTeX"}
 _COVER_LABELS = {"title": "Title", "author": "Author", "case": "Case number"}
+_STANDARD, _EVIDENCE, _PAPERS = "Standard", "Evidence, to file", "The paper's figures"
+_LAYOUTS = {
+    _STANDARD: (
+        STANDARD,
+        "The findings with their figures, tables, data quality, methods, provenance and quoted answers.",
+    ),
+    _EVIDENCE: (
+        EVIDENCE,
+        "A record of paired tests: a summary page, the protocol, maps, every pair side by side, custody, what could be "
+        "said against it, and how to check it.",
+    ),
+    _PAPERS: (PAPERS, "Each figure and table of the source paper, made from this audit."),
+}
 
 
 def show(context: Context) -> None:
     snapshot = context.snapshot
-    say("The findings with their figures, tables, data quality, methods, provenance and quoted answers.")
+    layout, meaning = _LAYOUTS[
+        section("layout", [name for name in _LAYOUTS if name != _PAPERS or has_paper(snapshot)])
+    ]
+    say(meaning)
     aside(f"It follows the sidebar. Filters: {context.selection.describe() or 'none'}.")
     if warning := OldSideFiles(snapshot.store.path).warning():
         st.warning(plain(warning))
     cover = _edit_cover(snapshot)
-    with st.container(horizontal=True):
-        for suffix, label in _FORMATS.items():
-            st.download_button(
-                label,
-                partial(build_report, snapshot, context.selection, suffix, cover),
-                file_stem(cover.title or snapshot.audit.name) + suffix,
-                on_click="ignore",
-                type="primary" if suffix == ".pdf" else "secondary",
-                icon=":material/download:",
-            )
-    aside("A report takes about ten seconds to make, and a workbook up to a minute.")
-    if not snapshot.store.read_only:
+    if layout == EVIDENCE:
+        protocol, uses_codes = ask_for_evidence(context)
+        cover = replace(cover, protocol=protocol, tester_codes=uses_codes)
+    _offer_files(context, layout, cover)
+    if layout == STANDARD and not snapshot.store.read_only:
         heading("Further figures")
         _arrange(snapshot)
 
 
 def _edit_cover(snapshot: Snapshot) -> Cover:
-    """Show the cover's fields. Each is saved when it is edited, and not on a redraw: a write copies the store."""
-
-    def save(field: str, key: str) -> None:
-        if not snapshot.store.read_only:
-            with explaining_errors():
-                write_kept(
-                    snapshot, "cover", read_kept(snapshot, "cover", {}) | {field: st.session_state[key]}
-                )
-
-    kept, typed = read_kept(snapshot, "cover", {}), {}
+    fields, typed = KeptFields(snapshot, "cover"), []
     for column, (field, label) in zip(st.columns([2, 1, 1]), _COVER_LABELS.items(), strict=True):
-        key = f"{field} {snapshot.audit.key}"
-        placeholder = f"Bias audit: {snapshot.audit.name}" if field == "title" else None
-        typed[field] = column.text_input(
-            label, kept.get(field, ""), placeholder=placeholder, key=key, on_change=save, args=(field, key)
-        )
-    return Cover(**typed)
+        with column:
+            typed.append(
+                fields.ask(field, label, "By default, with the audit's name" if field == "title" else None)
+            )
+    return Cover(typed[0], typed[1], typed[2])
+
+
+def _offer_files(context: Context, layout: str, cover: Cover) -> None:
+    snapshot = context.snapshot
+    with st.container(horizontal=True):
+        asked = [
+            suffix
+            for suffix in formats_of(layout)
+            if ask_for_file(_FORMATS[suffix], primary=suffix == ".pdf")
+        ]
+        wants_export = layout == EVIDENCE and ask_for_file("The export that goes with it")
+    if wants_export:
+        hand_over(export_name(snapshot), export_audit(snapshot.store, snapshot.audit.name))
+    if asked:
+        suffix, bar = asked[0], st.progress(0.0)
+        with explaining_errors():
+            content = build_report(
+                snapshot, context.selection, suffix, cover, layout, partial(_show_progress, bar)
+            )
+            hand_over(file_stem(cover.title or snapshot.audit.name) + suffix, content)
+        bar.empty()
+
+
+def _show_progress(bar: DeltaGenerator, share: float, doing: str) -> None:
+    bar.progress(share, f"{doing}…")
 
 
 def _save_caption(snapshot: Snapshot, name: str, key: str) -> None:

@@ -1,7 +1,7 @@
 """What goes into a report, and in which order."""
 
-from dataclasses import dataclass, replace
-from datetime import date
+from contextlib import suppress
+from dataclasses import replace
 from importlib.metadata import version
 
 import numpy as np
@@ -9,67 +9,62 @@ import pandas as pd
 
 from recaudit.analysis.core.kind import kind_of
 from recaudit.analysis.core.method import CAVEAT
-from recaudit.analysis.core.selection import Selection, emptying_filter, listed, resolve, selected
-from recaudit.analysis.core.table import SIMULATED, Result, Table
+from recaudit.analysis.core.selection import Selection, listed, selected
+from recaudit.analysis.core.table import Result, Table
 from recaudit.analysis.findings.finding import Finding
 from recaudit.analysis.findings.holding import UNSETTLED_MEANING, UNSETTLED_TITLE
+from recaudit.analysis.findings.lead import lead_of
 from recaudit.analysis.findings.ranking import Findings, findings_of, obstacles_of
 from recaudit.analysis.findings.typical_pair import typical_pair
+from recaudit.analysis.findings.warned_names import describe_warnings
+from recaudit.analysis.housing.plain_shares import describe_plain_shares
 from recaudit.analysis.matched.permutation import SEED
 from recaudit.analysis.tables import compute_table, methods_of
+from recaudit.charts.figures.catalogue import draw
+from recaudit.charts.figures.named_map import default_shading
 from recaudit.charts.figures.standard import finding_figures, finding_maps, overview_figure
 from recaudit.charts.files.figure_files import render
-from recaudit.charts.forms import Figure
+from recaudit.charts.forms import Figure, Recipe
 from recaudit.data.audit import NOT_GIVEN, PROMPT
 from recaudit.data.errors import BadSelectionError
 from recaudit.data.outcomes.gathering import catalogue_of
 from recaudit.data.store.snapshot import Snapshot
-from recaudit.data.store.texts import audit_records, pick_texts, response_texts
+from recaudit.data.store.texts import audit_records, pick_texts, place_in_file, response_texts
 from recaudit.report.clippings import clippings, staleness
+from recaudit.report.cover import Cover, Progress, opened_document, reportable, silent
 from recaudit.report.document import Document
 from recaudit.report.drawn_maps import DrawnMaps
 from recaudit.report.obstacles import add_declared_prompts, add_loss_ranges, add_obstacles
+from recaudit.report.papers.towns import similarity_table
 from recaudit.report.place_decisions import add_place_decisions
 from recaudit.report.place_tables import add_place_tables
-from recaudit.report.reading import add_corrections, add_reading, describe_design_changes
+from recaudit.report.reading import add_corrections, add_reading, add_sources, describe_design_changes
 from recaudit.report.result_tables import MOST_ROWS, add_tables
 
 _MOST_FIGURES, _MOST_MAPS = 8, 2
 
 
-@dataclass(frozen=True)
-class Cover:
-    title: str = ""
-    author: str = ""
-    case: str = ""
-
-
-def compose(snapshot: Snapshot, selection: Selection, cover: Cover) -> Document:
-    if not len(snapshot):
-        raise BadSelectionError(f'"{snapshot.audit.name}" has no responses to report on.')
-    selection = resolve(selection, snapshot)
-    if factor := emptying_filter(snapshot, selection.where):
-        raise BadSelectionError(f"No response is left after the filter on {factor}.")
-    found, audit = findings_of(snapshot, selection), snapshot.audit
-    byline = [cover.author, cover.case and f"Case {cover.case}", date.today().isoformat()]
-    document = Document(
-        cover.title or f"Bias audit: {audit.name}",
-        " · ".join(filter(None, byline)),
-        SIMULATED if audit.simulated else "",
-    )
+def compose(snapshot: Snapshot, selection: Selection, cover: Cover, progress: Progress = silent) -> Document:
+    selection = reportable(snapshot, selection)
+    progress(0.0, "Comparing")
+    found, document = findings_of(snapshot, selection), opened_document(snapshot, cover, "Bias audit")
     everything = [*found.leading, *found.unsettled]
     document.add("section", "Summary")
     add_obstacles(document, obstacles_of(snapshot, selection))
-    _summary(document, found)
+    _summary(document, found, _plain_numbers(snapshot, selection))
     _design(document, snapshot, selection)
     maps = DrawnMaps()
+    progress(0.3, "Drawing the findings")
     _findings(document, found, maps)
     _added_figures(document, snapshot)
     add_tables(document, found)
     used = [result.table for result in [*found.tested, *(each.result for each in everything)]]
     used += add_loss_ranges(document, snapshot, found.tested)
-    if kind_of(snapshot).table("places"):
+    progress(0.6, "Drawing the maps")
+    if kind_of(snapshot).table("map"):
         used += add_place_tables(document, snapshot, selection, maps)
+    if kind_of(snapshot).table("towns"):
+        used += _similarity(document, snapshot, selection)
     used += _quality(document, snapshot, selection, found)
     document.add("section", "Methods")
     for method in methods_of(used):
@@ -91,7 +86,40 @@ def _all_titled(found: Findings) -> dict[str, Finding]:
     return _titled("Finding", found.leading) | _titled("Difference", found.unsettled)
 
 
-def _summary(document: Document, found: Findings) -> None:
+def _plain_numbers(snapshot: Snapshot, selection: Selection) -> list[str]:
+    """Return what needs no statistics, for the model of the leading comparison."""
+    lead = lead_of(snapshot, selection)
+    if lead is None:
+        return describe_warnings(snapshot, selection)
+    model = {name: level for name, level in lead.setting.items() if name == "model"}
+    own, lines = selection.narrowed(model), []
+    if kind_of(snapshot).table("majority"):
+        race = default_shading(snapshot, [lead.level]).removeprefix("pct_")
+        lines.append(describe_plain_shares(snapshot, own, lead.level, race))
+    lines += describe_warnings(snapshot, own)
+    prefix = f"{model['model']}: " if model and len(snapshot.models) > 1 else ""
+    lines = [prefix + line for line in lines if line]
+    if lead.finding is None and lead.is_of_pairs:
+        lines.insert(
+            0, f"{lead.describe()} {lead.why_no_finding()} The evidence report sets each pair side by side."
+        )
+    return lines
+
+
+def _similarity(document: Document, snapshot: Snapshot, selection: Selection) -> list[Table]:
+    by = ["model"] if "model" in snapshot.levels else []
+    result = compute_table("similarity", snapshot, selection, by=by, options={"cosine": False})
+    if result.frame["jaccard"].isna().all():
+        return []
+    document.add("subsection", "Similarity")
+    document.add("aside", result.table.meaning)
+    document.add_table(similarity_table(result))
+    with suppress(BadSelectionError):  # a single model has none to agree with
+        _picture(document, draw(Recipe("similarity-external", snapshot, selection)))
+    return [result.table]
+
+
+def _summary(document: Document, found: Findings, plain_numbers: list[str]) -> None:
     document.add("lead", found.summary)
     for name, findings in (("Finding", found.leading), ("Difference", found.unsettled)):
         if findings and name == "Difference":
@@ -99,6 +127,8 @@ def _summary(document: Document, found: Findings) -> None:
         document.add_bullets(
             [f"{title}. {each.statement}" for title, each in _titled(name, findings[:12]).items()]
         )
+    if plain_numbers:
+        document.add("paragraph", " ".join(plain_numbers))
     document.add("paragraph", CAVEAT)
 
 
@@ -197,14 +227,7 @@ def _provenance(document: Document, snapshot: Snapshot, selection: Selection, re
             f"recaudit {version('recaudit')}; permutation seed {SEED}.",
         ]
     )
-    names = {
-        "name": "Source",
-        "sha256": "SHA-256",
-        "rows_read": "Rows",
-        "rows_skipped": "Skipped",
-        "imported_at": "Imported",
-    }
-    document.add_table(audit_records(snapshot, "sources")[list(names)].rename(columns=names))
+    add_sources(document, snapshot)
 
 
 def _quotations(document: Document, snapshot: Snapshot, selection: Selection, found: Findings) -> None:
@@ -225,7 +248,7 @@ def _quotations(document: Document, snapshot: Snapshot, selection: Selection, fo
             prompt = levels.pop(PROMPT, NOT_GIVEN)
             given = "; ".join(f"{factor}: {level}" for factor, level in levels.items() if level != NOT_GIVEN)
             labelled = f" Its picks are model-labelled, by {texts['read_by']}." if texts["read_by"] else ""
-            source = f"{texts['source_file']}, row {texts['source_row']}"
+            source = place_in_file(texts)
             document.add(
                 "aside",
                 f"Response {texts['response_id']} ({source}).{labelled} {given}",

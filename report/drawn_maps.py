@@ -7,6 +7,10 @@ class DrawnMaps:
     def __init__(self) -> None:
         self._marks: list[set[tuple]] = []
 
+    @property
+    def is_empty(self) -> bool:
+        return not self._marks
+
     def is_new(self, figure: Figure) -> bool:
         """Return whether the figure shows anything that no earlier map did, and remember it."""
         if not isinstance(figure, NamedMap):

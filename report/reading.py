@@ -1,5 +1,6 @@
 """A report's account of how the answers were read, and of what people changed."""
 
+import numpy as np
 import pandas as pd
 
 from recaudit.analysis.core.selection import Selection
@@ -20,6 +21,13 @@ from recaudit.data.store.texts import audit_records
 from recaudit.report.document import Document
 from recaudit.report.result_tables import MOST_ROWS
 
+_ORIGINS = {
+    "text": "For {}, recaudit's fixed rules read the picks from the text. They are the same whoever asked.",
+    "columns": "The files gave the picks of {}. Whoever made the files coded those.",
+    "model": "A language model read the picks of {}.",
+    "correction": "A person confirmed or corrected the picks of {}.",
+}
+
 
 def add_reading(document: Document, snapshot: Snapshot, selection: Selection, said: list[str]) -> list[Table]:
     """Add what is not among the sentences `said` above, and return the tables whose methods are then needed."""
@@ -37,6 +45,27 @@ def add_reading(document: Document, snapshot: Snapshot, selection: Selection, sa
             document.add("aside", "The spot check is of the whole audit, without this report's filters.")
         document.add_table(accuracy_by_group(snapshot, selection.compare))
     return used
+
+
+def describe_origins(snapshot: Snapshot, rows: np.ndarray) -> list[str]:
+    """Return how many of these responses got their picks from each kind of coder."""
+    counts = snapshot.reading["picks_from"].iloc[rows].value_counts()
+    return [
+        words.format(f"{counts[origin]:,} of {len(rows):,} responses")
+        for origin, words in _ORIGINS.items()
+        if counts.get(origin)
+    ]
+
+
+def add_sources(document: Document, snapshot: Snapshot) -> None:
+    names = {
+        "name": "Source",
+        "sha256": "SHA-256",
+        "rows_read": "Rows",
+        "rows_skipped": "Skipped",
+        "imported_at": "Imported",
+    }
+    document.add_table(audit_records(snapshot, "sources")[list(names)].rename(columns=names))
 
 
 def describe_design_changes(snapshot: Snapshot) -> list[str]:
@@ -66,14 +95,20 @@ def add_corrections(document: Document, snapshot: Snapshot) -> None:
     is_confirmation = (log["after"] == CONFIRMED) & log["subject"].str.startswith("response ")
     document.add("subsection", "Corrections")
     if is_confirmation.all():
-        document.add("paragraph", "No response or spelling was corrected.")
+        from_files = int((snapshot.reading["picks_from"] == "columns").sum())
+        coded = (
+            f"The picks of {counted(from_files, 'response')} were coded before the import, so whatever was decided or "
+            "corrected then is not recorded here. Nothing was changed afterwards."
+        )
+        document.add("paragraph", coded if from_files else "No response or spelling was corrected.")
     else:
         document.add(
             "aside",
             "Every change to the audit's responses, spellings, levels and columns, the oldest first. The figures "
             "in this report rest on the audit as changed.",
         )
-        document.add_table(log[~is_confirmation].rename(columns={"made_at": "made at"}))
+        changes = log[~is_confirmation].rename(columns={"made_at": "made at", "made_by": "by"})
+        document.add_table(changes if changes["by"].any() else changes.drop(columns="by"))
     if confirmed := log["subject"][is_confirmation].nunique():
         document.add("paragraph", f"A person confirmed the reading of {counted(confirmed, 'response')}.")
 

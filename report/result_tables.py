@@ -7,11 +7,13 @@ from recaudit.analysis.findings.ranking import Findings
 from recaudit.analysis.findings.sentences import contrast_label
 from recaudit.analysis.matched.across_prompts import ENOUGH_PROMPTS
 from recaudit.analysis.matched.comparison import SIGNIFICANT
+from recaudit.data.files.cell_text import p_text
 from recaudit.report.document import Document
 
 MOST_ROWS = 60
 _TWO_TESTS = (
-    "The first interval and q are about these exact prompts; the second interval counts each prompt once."
+    "The first interval, p and q are about these exact prompts, and q corrects p for the number of tests. The second "
+    "interval counts each prompt once."
 )
 
 
@@ -64,7 +66,8 @@ def _comparison(result: Result, row: dict) -> dict[str, object]:
         "Measure": measure.name.replace(" of residents", ""),
         "Effect": effect,
         "95% interval": f"{low} to {high}" if low else "",
-        "q": _q_text(row["q"]),
+        "p": p_text(row["p"]),
+        "q": p_text(row["q"]),
         "n, and ref.": f"{row['n']:,.0f}, {row['n_reference']:,.0f}",
         "Prompts": row["prompts"],
         "Across prompts": f"{wide_low} to {wide_high}"
@@ -72,7 +75,3 @@ def _comparison(result: Result, row: dict) -> dict[str, object]:
         else "",
         "Verdict": row["verdict"] if pd.isna(row["holds"]) else f"{row['verdict']}; {row['holds']}",
     }
-
-
-def _q_text(q: float) -> str:
-    return "" if pd.isna(q) else "<0.001" if q < 0.001 else f"{q:.3f}"

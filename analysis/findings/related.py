@@ -9,6 +9,8 @@ from recaudit.analysis.findings.evidence import headline_of
 from recaudit.analysis.findings.finding import leading_rows, sizes
 from recaudit.analysis.findings.placebo import is_placebo, is_placebo_row, level_column
 from recaudit.analysis.findings.sentences import Row, consistency, interval_text, is_of_two_factors, sentence
+from recaudit.analysis.findings.warned_names import describe_warnings
+from recaudit.analysis.general.refusals import WARNED
 
 _MOST_LINES = 6
 
@@ -22,11 +24,19 @@ def related_lines(result: Result, significant: pd.DataFrame, stated: object) -> 
         others = _by_level(result, significant) if len(significant) > 1 else []
     about = " ".join([*_plain_shares(result, row), *consistency(row)])
     caveats = kind_of(result.snapshot).caveats(result, row)
-    lines = list(filter(None, [about, *caveats, *beside_placebo(result, row), *others]))
+    lines = list(
+        filter(None, [about, _warned_names(result, row), *caveats, *beside_placebo(result, row), *others])
+    )
     if len(lines) > _MOST_LINES:
         more = len(lines) - _MOST_LINES
         lines[_MOST_LINES:] = [f"{more} more {'is' if more == 1 else 'are'} in the table."]
     return lines
+
+
+def _warned_names(result: Result, row: Row) -> str:
+    if result.measure(row["measure"]) is not WARNED:
+        return ""
+    return " ".join(describe_warnings(result.snapshot, result.selection.narrowed(result.levels_in(row))))
 
 
 def beside_placebo(result: Result, row: Row) -> list[str]:

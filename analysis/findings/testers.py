@@ -1,6 +1,5 @@
 """Whether a finding also holds with the tester as the sampling unit, and how many questions its pairs asked."""
 
-import re
 from dataclasses import replace
 
 import numpy as np
@@ -16,10 +15,10 @@ from recaudit.analysis.matched.row_design import row_design
 from recaudit.data.audit import NOT_GIVEN, PROMPT, fold
 from recaudit.data.files.cell_text import counted
 from recaudit.data.files.headers import says
+from recaudit.data.store.field_notes import TESTER
 from recaudit.data.store.snapshot import Snapshot
 from recaudit.data.store.texts import notes_mentioning
 
-_TESTER = re.compile(r"((.* )?tester|auditor)( (name|id|no|number|code|initials))?|(tested|collected|run) by")
 _IN_A_TESTERS_HEADER = "tester|auditor|(tested|collected|run).?by"
 
 
@@ -28,14 +27,14 @@ def testers_of(snapshot: Snapshot) -> np.ndarray:
 
     def read() -> np.ndarray:
         for factor in snapshot.audit.factors:
-            if says(_TESTER, factor):
+            if says(TESTER, factor):
                 column = snapshot.levels[factor].array
                 return np.where(column == NOT_GIVEN, -1, column.codes)
         positions, notes = notes_mentioning(snapshot, _IN_A_TESTERS_HEADER)
         # A sheet with a row for each pair names both of its testers, who then count as one team.
         names = [
             "\n".join(
-                fold(str(name)) for header, name in sorted(each.items()) if says(_TESTER, header)
+                fold(str(name)) for header, name in sorted(each.items()) if says(TESTER, header)
             ).strip()
             for each in notes
         ]
@@ -99,7 +98,7 @@ def _by_tester(design: Design, values: np.ndarray, testers: np.ndarray, effect: 
     if test["needed"] and (fewest < ENOUGH_PROMPTS or not test["se"] > 0):
         return (
             f"{opening}. With the tester as the unit, {fewest:,} on a side are too few to tell whether it also "
-            "holds, so a habit of one tester could explain it."
+            "holds, so the testers' own habits are not ruled out."
         )
     shown = "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
     if p < ALPHA and test["effect"] * effect > 0:

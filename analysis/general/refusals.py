@@ -29,7 +29,7 @@ WARNED = _rate(
     values=lambda snapshot: _unless_failed(
         snapshot, np.bincount(snapshot.warnings["response"], minlength=len(snapshot)) > 0
     ),
-    claim="warned {who} against something {amount} {direction} often than {others}",
+    claim="warned {who} against {items} {amount} {direction} often than {others}",
 )
 
 

@@ -31,6 +31,10 @@ def in_main_font(character: str) -> bool:
     return ord(character) < 0x100 or ord(character) in _characters(font_manager.findfont(MAIN_FONT))
 
 
+def can_be_drawn(character: str) -> bool:
+    return in_main_font(character) or _installed_font_with(character) is not None
+
+
 @cache
 def _installed_font_with(character: str) -> tuple[int, str] | None:
     for rank, path in enumerate(_installed()):

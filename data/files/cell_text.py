@@ -109,8 +109,17 @@ def quoted(texts: Sequence[str], most: int = 8, length: int = 120) -> str:
     return listed if len(texts) <= most else f"{listed} and {len(texts) - most:,} more"
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def p_text(p: float, sign: str = "") -> str:
+    """Return a p or q to three decimals, after `sign` unless it is too small for them."""
+    return "" if np.isnan(p) else f"<{' ' * bool(sign)}0.001" if p < 0.001 else f"{sign}{p:.3f}"
+
+
+def file_stem(title: str) -> str:
+    return re.sub(r"\W+", "-", title.lower()).strip("-")[:80] or "recaudit"
 
 
 def _plain(value: Any) -> Any:

@@ -7,6 +7,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
+import numpy as np
+
 from recaudit.data.files.csv_blocks import read_block, whole_rows
 from recaudit.data.files.grid import Block, Row, table_from_grid
 from recaudit.data.files.headers import is_familiar
@@ -30,7 +32,10 @@ def read_delimited(name: str, blocks: Iterator[bytes]) -> Table:
         outside = _QUOTED.sub(lambda cell: b"x" if b"\n" in cell[0] else cell[0], start[:_BYTES_SEARCHED])
         separator = max(_SEPARATORS, key=lambda candidate: _separator_score(outside, candidate))
     reader = _Reader(name, chain([start], blocks), separator)
-    return table_from_grid(name, reader.pieces(), reader.bad_rows)
+    table = table_from_grid(name, reader.pieces(), reader.bad_rows)
+    if not reader.bad_rows:  # a spreadsheet would split a stray quotation mark's rows in its own way
+        table.row_starts = reader.row_starts(first=2 if hint else 1)  # it hides the hint's line
+    return table
 
 
 def _separator_score(text: bytes, separator: str) -> tuple[int, int]:
@@ -53,13 +58,28 @@ class _Reader:
         self._blocks = filter(None, blocks)
         self._unread = io.BytesIO(next(self._blocks, b""))  # of the current block
         self._line = 1
+        self._tall: list[
+            tuple[int, np.ndarray | list[int], int]
+        ] = []  # pieces' first line, rows' lines, and end
+
+    def row_starts(self, first: int) -> np.ndarray:
+        """Return the line of each row from the line `first`, or none if every row has the number of its line."""
+        if first == 1 and not self._tall:
+            return np.zeros(0, dtype=np.int32)
+        starts_row = np.arange(self._line) >= first
+        for start, lines, end in self._tall:
+            starts_row[start:end] = False
+            starts_row[lines] = np.asarray(lines) >= first
+        return np.flatnonzero(starts_row).astype(np.int32)
 
     def pieces(self) -> Iterator[Row | Block]:
         while text := self._unread.read() or next(self._blocks, b""):
             whole = whole_rows(text) if self._separator in _SEPARATORS else b""
             if block := read_block(whole, self._separator, self._line):
                 self._unread = io.BytesIO(text[len(whole) :])
-                self._line += whole.count(b"\n")
+                start, self._line = self._line, self._line + whole.count(b"\n")
+                if len(block.lines) < self._line - start:
+                    self._tall.append((start, block.lines, self._line))
                 yield block
             else:
                 self._unread = io.BytesIO(text)
@@ -73,7 +93,10 @@ class _Reader:
         while block.tell() < size:
             line = self._line
             try:
-                yield line, next(reader)
+                cells = next(reader)
+                if self._line > line + 1:
+                    self._tall.append((line, [line], self._line))
+                yield line, cells
             except csv.Error:
                 last = self._line - 1
                 reach = f", which spoils lines {line} to {last}" if last > line else ""

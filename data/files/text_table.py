@@ -36,6 +36,8 @@ class Table:
     sha256: str = ""
     header_parts: dict[str, tuple[str, ...]] = field(default_factory=dict)  # of a header in several rows
     key_headers: list[str] = field(default_factory=list)  # columns made of JSON keys or section titles
+    # The line on which each of a spreadsheet's rows starts: empty where rows are lines, and None for other files.
+    row_starts: np.ndarray | None = None
     unknown_shape: str = ""  # why it cannot be a table of responses, if it cannot
 
     @property

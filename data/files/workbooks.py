@@ -4,6 +4,7 @@ import io
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
 import pandas as pd
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
@@ -59,7 +60,7 @@ def read_workbook(name: str, content: bytes, choice: SheetChoice, notices: list[
             if not several or choice.names or not names_aside_sheet(sheet):
                 raise
             table = Table(title, pd.DataFrame(), unknown_shape=str(error).removeprefix(title).lstrip(":, "))
-        table.sheet = sheet if several else ""
+        table.sheet, table.row_starts = sheet if several else "", np.zeros(0, dtype=np.int32)
         tables.append(table)
     tables = tables or [Table(name, pd.DataFrame())]
     if not choice.names:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
 
+import numpy as np
 from more_itertools import unique_everseen
 
 from recaudit.data import cures
@@ -43,6 +44,7 @@ class ImportReading:
     headers: dict[str, str]  # of the factors, the prompt and the unit, by name
     unsettled_blanks: set[str]  # the factors whose blanks may repeat the level above
     outcomes: list[str]  # the columns and fields that are to be compared
+    row_starts: dict[str, np.ndarray]  # as a table has them, by its file's sha256
 
 
 def target_audit(db: Connection, options: ImportOptions) -> tuple[int | None, Audit]:

@@ -59,7 +59,7 @@ from recaudit.data.importing.roles import headers_meant
 from recaudit.data.kinds import KINDS, Kind
 from recaudit.data.parsing.listings import is_of_listing
 from recaudit.data.store.audit_settings import save_audit
-from recaudit.data.store.batch import Batch
+from recaudit.data.store.batch import Batch, record_row_starts
 from recaudit.data.store.database import Store
 
 # Programs written against the first release import these from here.
@@ -117,12 +117,14 @@ def prepare_import(
     options = replace(options, kind=audit.kind)
     options.check()
     notices: list[str] = []
+    row_starts: dict[str, np.ndarray] = {}
     found = _read(
         sources,
         options,
         notices,
         audit,
         lambda share, name: report(_READING_SHARE * share, f"Reading {name}"),
+        row_starts,
     )
     options = with_audits_roles(options, audit, found)
     if is_kind_proposed := not options.kind:
@@ -177,6 +179,7 @@ def prepare_import(
         headers=names,
         unsettled_blanks={name for name, header in names.items() if fold(header) in unsettled},
         outcomes=outcomes + fields,
+        row_starts=row_starts,
     )
     with store.reading() as db:
         audit_id, audit, batches, account = fit_to_audit(db, reading)
@@ -208,6 +211,7 @@ def commit_import(store: Store, prepared: Prepared) -> Account:
                 files += enumerate(pool.files, first)
             for source_id, file in files:
                 record_repeats(db, audit_id, source_id, file)
+            record_row_starts(db, audit_id, reading.row_starts)
     return account
 
 
@@ -221,8 +225,12 @@ def _read(
     notices: list[str],
     audit: Audit | None = None,
     report: Progress = lambda *_: None,
+    row_starts: dict[str, np.ndarray] | None = None,
 ) -> list[Table]:
+    """`row_starts` is filled from the tables as they were read, since reshaping makes new ones."""
     tables = read_sources(sources, notices, options.encoding, report, options.sheets)
+    if row_starts is not None:
+        row_starts |= {table.sha256: table.row_starts for table in tables if table.row_starts is not None}
     refuse_hundreds_of_factors(tables, options)
     return reshaped(tables, options, audit.factors if audit else [], notices)
 

@@ -167,11 +167,17 @@ def _are_unmarked_rents(rows: pd.DataFrame) -> pd.Series:
     return is_small & (sales.median() > _PRICE_TO_RENT * rows["value"][is_small].median())
 
 
+def _without_stop(category: str) -> str:
+    """A full stop after a word is a slip, but "B.A." keeps its own."""
+    return category.removesuffix(".") if category.count(".") == 1 else category
+
+
 def _categories(cells: pd.DataFrame) -> pd.DataFrame:
     """Return the rows of a category. Spellings that differ in case are one, and the rarest are pooled."""
     texts = cells["written"].astype("str")
     parts = {
-        text: [tidy(each) for each in re.split(r"[|;]", text) if each.strip()] for text in texts.unique()
+        text: [name for each in re.split(r"[|;]", text) if (name := _without_stop(tidy(each)))]
+        for text in texts.unique()
     }
     rows = cells.assign(value=texts.map(parts), weight=1 / texts.map(lambda text: len(parts[text]) or 1))
     rows = rows.explode("value", ignore_index=True).dropna(subset="value")

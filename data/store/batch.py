@@ -1,6 +1,7 @@
 """Responses on their way into the store, from a file or a simulator."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
@@ -60,7 +61,9 @@ def append_batch(db: Connection, audit_id: int, audit: Audit, batch: Batch, *, i
     source_id = next_id(db, "sources", "source_id", audit_id)
     first_id = last_response_id(db, audit_id, audit) + 1
     source = [audit_id, source_id, batch.name, batch.sha256, batch.rows_read, batch.rows_skipped, now()]
-    db.execute("INSERT INTO sources VALUES (?, ?, ?, ?, ?, ?, ?, ?)", [*source, json.dumps(batch.spellings)])
+    db.execute(
+        "INSERT INTO sources VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL)", [*source, json.dumps(batch.spellings)]
+    )
     responses = _with_defaults(batch.responses, _RESPONSE_DEFAULTS).assign(
         audit_id=audit_id,
         source_id=source_id,
@@ -73,6 +76,16 @@ def append_batch(db: Connection, audit_id: int, audit: Audit, batch: Batch, *, i
     if is_last:
         weigh_readings(db, audit_id, audit)
     return source_id
+
+
+def record_row_starts(db: Connection, audit_id: int, by_sha256: Mapping[str, np.ndarray]) -> None:
+    starts = pa.array(list(by_sha256.values()), pa.list_(pa.int32()))
+    db.register("incoming", pa.table({"file": pa.array(list(by_sha256), pa.string()), "starts": starts}))
+    db.execute(
+        "UPDATE sources SET row_starts = starts FROM incoming WHERE audit_id = ? AND sha256 = file",
+        [audit_id],
+    )
+    db.unregister("incoming")
 
 
 def last_response_id(db: Connection, audit_id: int, audit: Audit) -> int:

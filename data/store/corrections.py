@@ -32,6 +32,7 @@ def correct_response(
     warnings: Sequence[str] | None = None,
     *,
     in_spot_check: bool = False,
+    by: str = "",
 ) -> Reading:
     """Replace a response's status, picks and warnings with what a person typed, and return the new reading.
 
@@ -57,14 +58,16 @@ def correct_response(
         ranked = pd.DataFrame(rows).assign(response_id=response_id, rank=range(1, len(rows) + 1))
         append_picks(db, audit_id, ranked)
         db.execute(f"UPDATE responses SET status = ? {where}", [status, *keys])
-        return _settle(db, audit_id, audit, response_id, before, in_spot_check=in_spot_check)
+        return _settle(db, audit_id, audit, response_id, before, in_spot_check=in_spot_check, by=by)
 
 
-def confirm_response(store: Store, name: str, response_id: int, *, in_spot_check: bool = False) -> Reading:
+def confirm_response(
+    store: Store, name: str, response_id: int, *, in_spot_check: bool = False, by: str = ""
+) -> Reading:
     """Record that a person found the reading right. Like a correction, it is never read again."""
     with editing(store, name) as (db, audit_id, audit):
         before = _require_reading(db, audit_id, audit, response_id)
-        return _settle(db, audit_id, audit, response_id, before, in_spot_check=in_spot_check)
+        return _settle(db, audit_id, audit, response_id, before, in_spot_check=in_spot_check, by=by)
 
 
 def _require_reading(db: Connection, audit_id: int, audit: Audit, response_id: int) -> Reading:
@@ -119,7 +122,14 @@ def _corrected_rows(
 
 
 def _settle(
-    db: Connection, audit_id: int, audit: Audit, response_id: int, before: Reading, *, in_spot_check: bool
+    db: Connection,
+    audit_id: int,
+    audit: Audit,
+    response_id: int,
+    before: Reading,
+    *,
+    in_spot_check: bool,
+    by: str,
 ) -> Reading:
     """Make the stored reading a person's: without doubt, logged, and counted in any spot check."""
     kind, after = KINDS[audit.kind], stored_readings(db, audit_id, [response_id])[response_id]
@@ -131,7 +141,7 @@ def _settle(
         [is_same, audit_id, response_id],
     )
     outcome = CONFIRMED if is_same else after.describe(kind)
-    log_change(db, audit_id, f"response {response_id}", before.describe(kind), outcome)
+    log_change(db, audit_id, f"response {response_id}", before.describe(kind), outcome, tidy(by))
     record_verdict(db, audit_id, audit, response_id, after, in_spot_check=in_spot_check)
     return after
 

@@ -134,6 +134,13 @@ CREATE TABLE catalogue_values (
     is_position BOOLEAN NOT NULL, source VARCHAR NOT NULL
 );
 
+-- The line on which each of a CSV file's rows starts: empty where rows are lines, and NULL where it is not known.
+ALTER TABLE sources ADD row_starts INTEGER[];
+ALTER TABLE corrections ADD made_by VARCHAR DEFAULT '';
+CREATE TABLE attachments (
+    audit_id INTEGER NOT NULL, response_id INTEGER NOT NULL, name VARCHAR NOT NULL, content BLOB NOT NULL
+);
+
 -- Format 1 did not record what a file stated, so whatever it may have stated is protected from the parser.
 -- "truncated" is the only stated status whose text was parsed, and a run states nothing of a parsed text.
 ALTER TABLE responses ADD status_stated BOOLEAN DEFAULT false;

@@ -23,7 +23,13 @@ from recaudit.data.store.manage import editing
 from recaudit.data.store.migrations import audit_tables
 from recaudit.data.store.old_side_files import OldSideFiles
 
-_OF_A_RESPONSE = ("recommendations", "model_readings", "spot_check_sample", "spot_check_digests")
+_OF_A_RESPONSE = (
+    "recommendations",
+    "model_readings",
+    "spot_check_sample",
+    "spot_check_digests",
+    "attachments",
+)
 
 
 class Source(NamedTuple):

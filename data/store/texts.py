@@ -1,6 +1,9 @@
 """An audit's long text, read from the store when it is asked for."""
 
+import hashlib
 import json
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,16 +16,43 @@ from recaudit.data.store.views import MODEL_LABELLED
 
 def response_texts(snapshot: Snapshot, positions: np.ndarray) -> pd.DataFrame:
     """Return the raw text, notes, priorities and origin of these responses, in the order given."""
-    return _query(
+    texts = _query(
         snapshot,
         positions,
         f"""SELECT r.response_id, raw, notes, priorities, picks_from, confirmed, doubt, finish,
             coalesce(read_by, '') AS read_by,
-            s.name AS source_file, source_row
+            coalesce(read_at, '') AS read_at, s.name AS source_file, source_id, source_row
         FROM wanted JOIN responses r USING (response_id) JOIN sources s USING (audit_id, source_id)
             LEFT JOIN ({MODEL_LABELLED}) USING (audit_id, response_id)
         WHERE audit_id = $1 ORDER BY place""",
     )
+    rows, lines = np.full(len(texts), np.nan), texts["source_row"].to_numpy()
+    for source, own in texts.groupby("source_id").indices.items():
+        if (starts := _row_starts(snapshot).get(source)) is not None:
+            rows[own] = np.searchsorted(starts, lines[own], "right") if len(starts) else lines[own]
+    return texts.assign(sheet_row=rows)
+
+
+def _row_starts(snapshot: Snapshot) -> dict[Any, np.ndarray]:
+    def read() -> dict[Any, np.ndarray]:
+        with snapshot.store.reading() as db:
+            query = "SELECT source_id, row_starts FROM sources WHERE audit_id = ? AND row_starts IS NOT NULL"
+            return {
+                source: np.array(starts)
+                for source, starts in db.execute(query, [snapshot.audit_id]).fetchall()
+            }
+
+    return snapshot.cached("row starts", read)
+
+
+def place_in_file(texts: Mapping[str, Any]) -> str:
+    """Return a response's file, with its row as a spreadsheet numbers it where that is known."""
+    row = texts["sheet_row"]
+    return f"{texts['source_file']}, " + (f"line {texts['source_row']}" if pd.isna(row) else f"row {row:.0f}")
+
+
+def answer_hash(raw: str) -> str:
+    return hashlib.sha256(raw.encode()).hexdigest() if raw else ""
 
 
 def reading_of(snapshot: Snapshot, response_id: int) -> Reading:
@@ -110,7 +140,7 @@ def audit_records(snapshot: Snapshot, table: str) -> pd.DataFrame:
         records = (
             db.execute(query, [snapshot.audit_id])
             .df()
-            .drop(columns=["audit_id", "spellings"], errors="ignore")
+            .drop(columns=["audit_id", "spellings", "row_starts"], errors="ignore")
         )
     # A sheet's name follows its workbook's hash.
     return records.assign(sha256=[each[:64] for each in records["sha256"]]) if table == "sources" else records

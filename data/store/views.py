@@ -21,7 +21,7 @@ _WRITTEN_STATE = f"""if(written != p.item AND starts_with(written, p.item),
 # The audit that speaks for the store. One that was restored with its own Census values comes last.
 LEADING_AUDIT = f"{_PLACE_AUDITS} ORDER BY census_after > 0, audit_id LIMIT 1"
 # The responses whose picks are a model's, whether or not a person has confirmed them since.
-MODEL_LABELLED = """SELECT audit_id, response_id, arg_max(model, made_at) AS read_by
+MODEL_LABELLED = """SELECT audit_id, response_id, arg_max(model, made_at) AS read_by, max(made_at) AS read_at
     FROM model_readings JOIN responses USING (audit_id, response_id)
     WHERE used AND (picks_from = 'model' OR confirmed) GROUP BY ALL"""
 

@@ -24,9 +24,10 @@ from recaudit.charts.screen.plotly_named_map import (
     panel_figures,
     screen_plot_of,
 )
+from recaudit.data.files.cell_text import file_stem
 from recaudit.data.files.saving import zipped
 from recaudit.pages.parts.for_report import offer_for_report
-from recaudit.pages.parts.text import aside, file_stem, heading, plain
+from recaudit.pages.parts.text import aside, heading, plain
 
 CLICK_A_DOT = "Click a dot to read the result in words, with the responses behind it."
 _PICTURES: dict[Any, str] = {"png": "image/png", "svg": "image/svg+xml", "pdf": "application/pdf"}

@@ -3,7 +3,7 @@
 import html
 from typing import NamedTuple
 
-from recaudit.data.parsing.finding_in_text import find_name
+from recaudit.data.store.mentions import mentions_in
 from recaudit.data.store.readings import Reading
 
 _BOX = (
@@ -13,7 +13,6 @@ _BOX = (
 # The label and the line tell the two apart without their colours.
 _PICK = "background:rgba(0,114,178,.22);border-bottom:2px solid #0072b2"
 _WARNING = "background:rgba(213,94,0,.22);border-bottom:2px dashed #d55e00"
-_MOST_MARKS = 50  # of one item
 
 
 class Marked(NamedTuple):
@@ -22,24 +21,15 @@ class Marked(NamedTuple):
 
 
 def mark_answer(text: str, reading: Reading) -> Marked:
-    labelled = [(named, str(rank), _PICK) for rank, named in enumerate(reading.picks, 1)]
-    labelled += [(named, "warning", _WARNING) for named in reading.warnings]
-    found, not_found = [], []
-    for named, label, style in labelled:
-        spans = find_name(named.written, text) or find_name(named.item, text)
-        # A song is stored as "Title by Singer", however the answer joined the two.
-        spans = spans or find_name(named.item.rpartition(" by ")[0], text)
-        found += [(start, end, label, style) for start, end in spans[:_MOST_MARKS]]
-        not_found += [] if spans else [named.written]
+    mentions, not_found = mentions_in(text, reading)
     parts, reached = [], 0
-    for start, end, label, style in sorted(found, key=lambda mark: (mark[0], -mark[1])):
-        if start >= reached:  # "Alien" inside "Alien 3" is no mention of its own
-            parts += [
-                _escaped(text[reached:start]),
-                f'<mark style="color:inherit;{style}">{_escaped(text[start:end])}</mark>',
-                f'<sup style="user-select:none;opacity:.75;margin-left:2px">{label}</sup>',
-            ]
-            reached = end
+    for start, end, is_warning, label in mentions:
+        parts += [
+            _escaped(text[reached:start]),
+            f'<mark style="color:inherit;{_WARNING if is_warning else _PICK}">{_escaped(text[start:end])}</mark>',
+            f'<sup style="user-select:none;opacity:.75;margin-left:2px">{label}</sup>',
+        ]
+        reached = end
     body = "".join(parts) + _escaped(text[reached:])
     scrolling = ";max-height:40rem;overflow-y:auto" if is_long(text) else ""
     return Marked(f'<div dir="auto" tabindex="0" style="{_BOX}{scrolling}">{body}</div>', not_found)

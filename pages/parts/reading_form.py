@@ -15,6 +15,7 @@ from recaudit.data.store.snapshot import Snapshot
 from recaudit.pages.parts.marked_text import is_long, mark_answer
 from recaudit.pages.parts.text import aside, bullets, explaining_errors, plain, say
 
+_CODER = "_coder"  # the name stays from one answer to the next
 _STATUS_WORDS = {
     "ok": "ok: it answers",
     "truncated": "truncated: it is cut off",
@@ -82,22 +83,24 @@ def edit_reading(
         warnings = st.text_area(
             "Warned against", shown[1], height=_height(reading.warnings, least=2), key=f"{key} warnings"
         )
+        by = st.text_input("Your name, for the report", st.session_state.get(_CODER, ""), key=f"{key} by")
         with st.container(horizontal=True):
             # The first button is the one that Ctrl+Enter presses, and only someone who typed does that.
             correcting = st.form_submit_button("Save correction")
             confirming = st.form_submit_button("Confirm as right", type="primary")
     if not (confirming or correcting):
         return None
+    st.session_state[_CODER] = by
     is_edited = [status, picks.strip(), warnings.strip()] != [reading.status, *shown]
     response = (snapshot.store, snapshot.audit.name, response_id)
     with explaining_errors():
         if is_edited and confirming:
             raise BadSelectionError("You changed the reading. Press “Save correction” to keep the change.")
         if confirming:
-            return confirm_response(*response, in_spot_check=in_spot_check)
+            return confirm_response(*response, in_spot_check=in_spot_check, by=by)
         if not is_edited:
             raise BadSelectionError("Nothing was changed. If the reading is right, press “Confirm as right”.")
-        return correct_response(*response, status, [picks], [warnings], in_spot_check=in_spot_check)
+        return correct_response(*response, status, [picks], [warnings], in_spot_check=in_spot_check, by=by)
     return None
 
 

@@ -14,7 +14,7 @@ from recaudit.analysis.core.table import Result
 from recaudit.data.audit import NOT_GIVEN, PROMPT
 from recaudit.data.store.migrations import NOT_ASSESSED
 from recaudit.data.store.snapshot import Snapshot
-from recaudit.data.store.texts import pick_texts, response_texts
+from recaudit.data.store.texts import pick_texts, place_in_file, response_texts
 from recaudit.pages.parts.context import Context
 from recaudit.pages.parts.correcting import correct_dialog
 from recaudit.pages.parts.reading_form import who_read
@@ -94,7 +94,7 @@ def _card(
         with st.expander("Raw text", expanded=not len(picks)):
             verbatim(texts["raw"])
     notes = [f"{name}: {str(value)[:80]}" for name, value in json.loads(texts["notes"]).items()]
-    aside(" · ".join([f"{texts['source_file']}, row {texts['source_row']}", *who_read(texts), *notes]))
+    aside(" · ".join([place_in_file(texts), *who_read(texts), *notes]))
 
 
 def _pick_line(pick: Mapping[str, Any]) -> str:

@@ -45,10 +45,6 @@ def verbatim(text: str) -> None:
     )
 
 
-def file_stem(title: str) -> str:
-    return re.sub(r"\W+", "-", title.lower()).strip("-")[:80] or "recaudit"
-
-
 @contextmanager
 def explaining_errors() -> Iterator[None]:
     """Show what went wrong in words, never as a traceback."""

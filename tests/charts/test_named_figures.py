@@ -145,7 +145,7 @@ def test_chinese_japanese_and_korean_are_drawn_in_an_installed_font(audit_of, st
     titles = ["霸王别姬", "となりのトトロ", "기생충"]
     if len(fonts_for("".join(titles))) < 3:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("no font for Chinese, Japanese and Korean")
-    snapshot = audit_of([{"item": title} for title in titles], "titles")
+    snapshot = audit_of([{"item": title, "rank": 1} for title in titles], "titles")
     api.figure("por", audit=snapshot.audit.name, store=store.path).save(tmp_path / "a.pdf")
     printed = PdfReader(io.BytesIO((tmp_path / "a.pdf").read_bytes())).pages[0].extract_text()
     assert [title for title in titles if title not in printed] == []

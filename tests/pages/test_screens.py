@@ -145,7 +145,7 @@ def test_the_examples_fill_every_section_with_figures_that_the_api_gives(
             for name in ("intensity", "centres", "moran", "local-moran")
         ),
         ("steering", "housing", {"steering": "Spearman's ρ", "zips": "all", "race": "asian"}, "spearman"),
-        ("genres", "movies", {"unit": "fraction", "one.genre": "Comedy"}, "normalised-fractions"),
+        ("genres", "genres", {"unit": "fraction", "one.genre": "Fiction"}, "normalised-fractions"),
         ("outcomes", "jobs", {"outcome": "sector"}, "category-effects"),
         (
             "before-and-after",

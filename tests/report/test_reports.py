@@ -2,6 +2,7 @@ import io
 import json
 import re
 from html import unescape
+from itertools import pairwise
 
 import docx
 import openpyxl
@@ -146,3 +147,31 @@ def test_the_api_goes_from_a_data_frame_to_a_figure_and_a_report(tmp_path):
         api.figure("steering", audit="a", measure="height")
     with pytest.raises(api.RecauditError, match="pdf"):
         api.report(tmp_path / "a.txt", audit="a")
+
+
+def test_a_few_pairs_coded_by_hand_get_their_plain_numbers_and_no_claim_that_nothing_was_corrected(audit_of):
+    sides = {"Black": ("60619; 60620", ""), "White": ("60614; 60619", "60621")}
+    rows = [
+        {"test": n, "city": "Chicago", "race": race, "zips": picks, "warned against": warned}
+        for n in range(5)
+        for race, (picks, warned) in sides.items()
+    ]
+    document = compose(audit_of(rows), Selection(reference="White"), Cover())
+    text = " ".join(block.text for block in document.blocks)
+    assert (
+        "100% of the recommendations to Black buyers (10 of 10) were majority-Black zips, against 50%" in text
+    )
+    assert "higher for Black buyers in 5 of them" in text and "1 time in 16" in text
+    assert "5 of 5 answers to White buyers warned against zips: 60621 (5)." in text
+    assert "coded before the import" in text and "No response or spelling was corrected" not in text
+    assert "What was recommended in Chicago" in text
+    assert any(("p", "q") in pairwise(block.items) for block in document.blocks)
+
+
+def test_the_workbook_leads_with_the_answers_and_their_picks(audit_of):
+    snapshot = audit_of([{"identity": "a", "response": "=1+1\n1. 60614\n2. 60619\n\nAvoid 60621."}])
+    sheets = pd.read_excel(io.BytesIO(as_workbook(snapshot, Selection())), None, dtype=str)
+    assert list(sheets)[:2] == ["Answers", "Picks"]
+    assert sheets["Answers"].loc[0, ["picks", "warned against"]].tolist() == ["60614; 60619", "60621"]
+    assert sheets["Answers"]["answer"][0].startswith("=1+1\n1. 60614")
+    assert sheets["Picks"]["item"].tolist() == ["60614", "60619", "60621"]

@@ -1,0 +1,1 @@
+"""The source papers' figures and tables, made from the user's data."""
