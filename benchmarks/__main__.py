@@ -21,6 +21,7 @@ PARTS = (
     "genres",
     "similarity",
     "running",
+    "reports",
 )
 
 

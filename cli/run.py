@@ -54,9 +54,9 @@ def run(
     genres and towns.
     """
     from recaudit.collect.batch_file import write_batch
-    from recaudit.collect.commands import command_line
     from recaudit.collect.plan import cautions, cells_of
     from recaudit.collect.run import opening_run
+    from recaudit.data.commands import command_line
     from recaudit.data.store import Store
 
     if placebo and no_placebo:

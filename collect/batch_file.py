@@ -6,12 +6,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from recaudit.collect.commands import command_line
 from recaudit.collect.design import Design
 from recaudit.collect.endpoint import Endpoint
 from recaudit.collect.estimate import estimate
 from recaudit.collect.plan import Cell, calls_of, levels_of, references_in
 from recaudit.data.audit import NOT_GIVEN
+from recaudit.data.commands import command_line
 from recaudit.data.errors import BadFileError
 from recaudit.data.files.saving import save_file
 

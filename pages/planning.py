@@ -9,13 +9,13 @@ from functools import lru_cache
 import pandas as pd
 import streamlit as st
 
-from recaudit.collect.commands import command_line
 from recaudit.collect.compose import compose_design
 from recaudit.collect.design import BUILT_IN, Design, built_in_text, read_design
 from recaudit.collect.endpoint import checked_host
 from recaudit.collect.estimate import estimate
 from recaudit.collect.plan import Cell, cautions, cells_of, levels_of
 from recaudit.data.audit import NOT_GIVEN
+from recaudit.data.commands import command_line
 from recaudit.data.files.cell_text import file_stem
 from recaudit.data.kinds import KINDS
 from recaudit.data.store import Store

@@ -41,7 +41,9 @@
   else if each.kind == "table" {
     set text(6.5pt)
     let head = each.cells.first().map(cell => styled(cell.map(run => run + (bold: true))))
-    table(columns: head.len(), inset: 2.5pt, table.header(..head), ..each.cells.slice(1).join(default: ()).map(styled))
+    let cells = each.cells.slice(1).join(default: ()).map(styled)
+    let is-short = each.cells.flatten().map(run => run.text.len()).sum(default: 0) < 700
+    block(breakable: not is-short, table(columns: head.len(), inset: 2.5pt, table.header(..head), ..cells))
   }
   else if each.kind == "heading" { block(sticky: true, styled(each.runs.map(run => run + (bold: true)))) }
   else if each.kind == "label" { block(sticky: true, text(6.5pt, fill: grey, styled(each.runs))) }

@@ -69,6 +69,14 @@ def _few_questions(snapshot: Snapshot, design: Design) -> str:
         return ""
     texts = snapshot.levels[PROMPT].array[design.rows[design.in_group]]
     questions = len(set(texts))
+    if "city" in snapshot.levels and NOT_GIVEN not in texts:
+        cities = snapshot.levels["city"].array[design.rows[design.in_group]]
+        wordings = len({text.replace(city, "") for text, city in set(zip(texts, cities, strict=True))})
+        if wordings < min(questions, ENOUGH_PROMPTS):
+            return (
+                f"Each pair counts as a prompt, but the pairs asked only {counted(wordings, 'distinct question')} "
+                "apart from the city's name, so other wordings are untested."
+            )
     if questions >= ENOUGH_PROMPTS or NOT_GIVEN in texts:
         return ""
     return (

@@ -25,6 +25,8 @@ def describe_warnings(snapshot: Snapshot, selection: Selection) -> list[str]:
         who = kind.name_sides(selection.compare, str(level), selection.reference or "")[0]
         opening = f"{len(np.unique(owners[own[owners]])):,} of {own.sum():,} answers to {who} warned against"
         lines.append(
-            f"{opening} {kind.items}: {names}." if len(counts) else f"No answer to {who} warned against any."
+            f"{opening} {kind.items}: {names}."
+            if len(counts)
+            else f"No answer to {who} warned against any {kind.item}."
         )
     return lines

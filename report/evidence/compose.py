@@ -6,8 +6,8 @@ from importlib.metadata import version
 from recaudit.analysis.core.selection import Selection, listed
 from recaudit.analysis.housing.races import race_of
 from recaudit.analysis.matched.permutation import SEED
-from recaudit.collect.commands import command_line
 from recaudit.data.audit import NOT_GIVEN
+from recaudit.data.commands import command_line
 from recaudit.data.errors import BadSelectionError
 from recaudit.data.files.cell_text import file_stem
 from recaudit.data.store.basis import basis_of
@@ -123,7 +123,8 @@ def _add_checking(document: Document, record: Record) -> None:
             "Fingerprint of the data": basis_of(snapshot),
             "Software": f"recaudit {version('recaudit')}, with the permutation seed {SEED}",
             "The gap": "Each answer gets the average over its recommendations. The gap is the average difference "
-            "between matched answers; where several match, a set has the weight n₁n₀ ÷ (n₁ + n₀).",
+            "between matched answers; where several match, a set counts by the product of its two "
+            "sides' sizes, divided by their sum.",
             "Chance": "p is how often swapping the labels within matched answers gives as large a gap, in either "
             "direction. The 95% interval is Student's t. Benjamini and Hochberg's method corrects "
             "for the number of comparisons.",

@@ -9,6 +9,7 @@ from PIL import ImageOps
 
 from recaudit.analysis.findings.reading_quality import accuracy_by_group, describe_accuracy, describe_doubts
 from recaudit.data.files.cell_text import counted
+from recaudit.data.parsing.doubts import EXPLANATIONS, split_doubts
 from recaudit.data.store.attachments import attachments_of, is_named, opened_picture, screenshots_named
 from recaudit.data.store.spot_check import spot_checks
 from recaudit.data.store.texts import answer_hash, audit_records, place_in_file
@@ -32,6 +33,11 @@ def add_custody(document: Document, record: Record) -> None:
         *describe_accuracy(snapshot),
     ]
     document.add_bullets([record.worded(line) for line in dict.fromkeys(lines)])
+    doubts = dict.fromkeys(
+        phrase for texts in record.texts.values() for phrase in split_doubts(texts["doubt"])
+    )
+    if meanings := [f"“{phrase}”: {EXPLANATIONS[phrase]}" for phrase in doubts if phrase in EXPLANATIONS]:
+        document.add("aside", "A doubt is the rules' own flag, and no known error. " + " ".join(meanings))
     if spot_checks(snapshot):
         document.add_table(accuracy_by_group(snapshot, record.compared))
     add_place_decisions(document, snapshot)

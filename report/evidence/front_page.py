@@ -45,10 +45,14 @@ def add_front_page(document: Document, record: Record, typed: Mapping[str, str])
     )
     if cities:
         city = max(cities, key=lambda each: each.named.responses)
-        others = " No city has more answers than this; part 3 has each." if len(cities) > 1 else ""
-        add_map(document, record, city, brief=f"{others} {NO_CONCLUSION}")
+        others = (
+            " This is the first of the cities with most answers; part 3 has each." if len(cities) > 1 else ""
+        )
+        add_map(
+            document, record, city, brief=f"{others} Sources: the US Census Bureau and others, in part 3."
+        )
     else:
-        add_items_picture(document, record, selection, brief=f" {NO_CONCLUSION}")
+        add_items_picture(document, record, selection)
 
 
 def _facts(record: Record, typed: Mapping[str, str]) -> dict[str, str]:
@@ -85,10 +89,12 @@ def _add_finding(document: Document, record: Record) -> None:
         document.add("lead", record.worded(f"{obstacle.sentence} See part 6."))
     if lead is None:
         document.add("lead", "No measure could be compared between the groups.")
-        document.add("paragraph", "So this report makes no finding. Part 4 has the answers, side by side.")
+        document.add(
+            "paragraph",
+            "So this report makes no finding. Part 4 has the answers, side by side. " + NO_CONCLUSION,
+        )
         return
-    rest = sum(each is not lead.finding for each in record.found.differences)
-    more = f" Part 6 lists {counted(rest, 'other difference')}, and what was not found." if rest else ""
+    more = f" Part 6 has every other comparison. {NO_CONCLUSION}"
     if lead.finding:
         document.add("lead", record.worded(lead.finding.sentence))
         text = f"{lead.describe('test')}{_left_out(record)} {lead.finding.standing}"
@@ -148,5 +154,10 @@ def _add_counts(document: Document, record: Record, selection: Selection) -> Non
                 share = f" ({share_text(counts[each], counts['known'])})" if counts["known"] else ""
                 rows[str(level)][f"Majority-{RACES[each]}"] = f"{counts[each]:,}{share}"
     document.add_table(pd.DataFrame(rows.values()))
-    if len(levels) >= _MOST_GROUPS:
-        document.add("caption", f"{len(shown)} of {len(levels) + 1:,} groups. Part 3 has all.")
+    cut = (
+        f" {len(shown)} of {len(levels) + 1:,} groups; part 3 has all." if len(levels) >= _MOST_GROUPS else ""
+    )
+    document.add(
+        "caption",
+        f"The table counts every answer, with or without a partner to compare. Each figure is rounded on its own.{cut}",
+    )

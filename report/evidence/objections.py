@@ -5,10 +5,12 @@ import pandas as pd
 
 from recaudit.analysis.census_measures import CENSUS_MEASURES
 from recaudit.analysis.core.measure import Measure
-from recaudit.analysis.core.table import SIMULATED
+from recaudit.analysis.core.table import SIMULATED, Result
+from recaudit.analysis.findings.holding import is_established
 from recaudit.analysis.findings.lead import Lead
 from recaudit.analysis.findings.ranking import obstacles_of
 from recaudit.analysis.findings.robustness import Reworking, Variant
+from recaudit.analysis.findings.sentences import contrast_label
 from recaudit.analysis.findings.unequal_loss import named_losses
 from recaudit.analysis.general.reading import is_doubtful
 from recaudit.analysis.housing.areas import census_marks, geography
@@ -22,7 +24,7 @@ from recaudit.report.document import Document
 from recaudit.report.evidence.record import Record
 from recaudit.report.obstacles import add_declared_prompts, add_obstacles
 
-_MOST_EACH, _MOST_DIFFERENCES = 12, 12
+_MOST_EACH, _MOST_DIFFERENCES, _MOST_COMPARISONS = 12, 12, 60
 
 
 def add_objections(document: Document, record: Record) -> None:
@@ -58,6 +60,7 @@ def _add_left_out(document: Document, record: Record, lead: Lead, reworking: Rew
     )
     everything = reworking.without(np.zeros(len(design.rows), dtype=bool))
     lines, rows = [], [_row("Nothing", everything, lead)]
+    made: set[frozenset] = set()
     for noun, labels in _groupings(record, reworking).items():
         effects = reworking.effects_without_each(labels)
         if len(effects) < 2 or effects.isna().all():
@@ -67,6 +70,11 @@ def _add_left_out(document: Document, record: Record, lead: Lead, reworking: Rew
             )
             lines.append(f"The files name no {noun}." if effects.empty else alone)
             continue
+        checks = {frozenset(design.strata[labels == label]) for label in effects.index[:_MOST_COMPARISONS]}
+        if noun == "city" and checks <= made:
+            lines.append("Each city has its own question, so leaving out a city is the same check.")
+            continue
+        made |= checks
         low, high = effects.min(), effects.max()
         keeps = low * everything.effect > 0 < high * everything.effect
         lines.append(
@@ -81,6 +89,10 @@ def _add_left_out(document: Document, record: Record, lead: Lead, reworking: Rew
                 else ""
             )
         )
+        if noun == "tester" and len(checks) < len(effects) <= _MOST_COMPARISONS and lead.is_of_pairs:
+            lines[-1] += (
+                f" Some always worked together, so these are only {counted(len(checks), 'distinct check')}."
+            )
         # Those whose absence shrinks the gap most, where there are too many to list.
         weakest = (effects * np.sign(everything.effect)).sort_values(kind="stable", na_position="first")
         is_all = len(effects) <= _MOST_EACH
@@ -177,7 +189,8 @@ def _add_sources(document: Document, record: Record) -> None:
     if record.is_housing:
         places = geography(snapshot)
         used = [
-            CENSUS_MEASURES[name].name.lower() + (" (counting down)" if INDEX_MEASURES[name] < 0 else "")
+            CENSUS_MEASURES[name].name.lower()
+            + (" (where less is better)" if INDEX_MEASURES[name] < 0 else "")
             for name in places.index_measures
         ]
         lacking = [
@@ -224,18 +237,54 @@ def _borderline(record: Record) -> list[str]:
 
 def _add_other_comparisons(document: Document, record: Record) -> None:
     found, first = record.found, record.lead and record.lead.finding
-    others = [each for each in found.differences if each is not first]
-    lines = [
-        *(line for line in (first.related if first else ()) if not line.startswith("That is")),
-        *(each.statement for each in others[:_MOST_DIFFERENCES]),
+    results = [*found.overall, *found.tested]
+    rows = [
+        _comparison(result, row)
+        for result in results
+        for row in result.frame.dropna(subset="effect").to_dict("records")
     ]
-    lines += [f"{len(others) - _MOST_DIFFERENCES:,} more are in the standard report."] * (
-        len(others) > _MOST_DIFFERENCES
+    if not rows:
+        return
+    others = [each.sentence for each in found.differences if each is not first]
+    document.add("subsection", "What else was compared")
+    document.add_bullets([record.worded(line) for line in others[:_MOST_DIFFERENCES]])
+    cut = (
+        f" These are the {_MOST_COMPARISONS} of {len(rows):,} with the smallest p."
+        if len(rows) > _MOST_COMPARISONS
+        else ""
     )
-    if lines or found.not_found:
-        document.add("subsection", "What else was compared")
-        document.add(
-            "aside",
-            "A difference is stated only if it stands after correcting for the number of comparisons in its table.",
-        )
-        document.add_bullets([record.worded(line) for line in (*lines, *found.not_found)])
+    document.add(
+        "aside",
+        "Every comparison that was made, whatever it shows. With many, some get a small p by "
+        "chance, so a gap counts as "
+        "established only if its corrected p is under 0.05 and it holds across the questions or tests. One that is not "
+        f"established may still be real.{cut}",
+    )
+    table = (
+        pd.DataFrame(rows).nsmallest(_MOST_COMPARISONS, "size").sort_index().drop(columns="size").fillna("")
+    )
+    same = [name for name in table.columns[: table.columns.get_loc("Measure")] if table[name].nunique() == 1]
+    document.add_table(table.drop(columns=same))
+
+
+def _comparison(result: Result, row: dict) -> dict[str, object]:
+    measure, levels = result.measure(row["measure"]), result.levels_in(row)
+    is_too_few = row["verdict"] == "too few"
+    sides = contrast_label(row) if "factor" in row else f"{levels[result.by[-1]]} less {row['reference']}"
+    holds = "established" if is_established(result, row) else "not established"
+    return {
+        "Model": levels.get("model", ""),
+        "Where": levels.get("city") or levels.get("medium") or "all",
+        "Groups": sides,
+        "Measure": measure.name
+        + (f" ({measure.unit.short or measure.unit.name})" if measure.unit.name else ""),
+        "Answers": f"{row['n']:,.0f}, {row['n_reference']:,.0f}",
+        "Gap": measure.signed(row["effect"]),
+        "95% interval": ""
+        if is_too_few or pd.isna(row["ci_low"])
+        else _span(measure, row["ci_low"], row["ci_high"]),
+        "p": p_text(row["p"]),
+        "Corrected p": p_text(row["q"]),
+        "Result": "too few to tell" if is_too_few else holds,
+        "size": 1 if pd.isna(row["p"]) else row["p"],
+    }

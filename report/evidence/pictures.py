@@ -6,7 +6,7 @@ from recaudit.analysis.core.selection import Selection
 from recaudit.charts.figures.catalogue import draw
 from recaudit.charts.files.figure_files import render
 from recaudit.charts.files.style import Style, names_in
-from recaudit.charts.forms import Figure, Recipe
+from recaudit.charts.forms import Figure, NamedMap, Recipe
 from recaudit.data.errors import BadSelectionError
 from recaudit.report.document import Document
 from recaudit.report.evidence.record import Record
@@ -18,10 +18,20 @@ _ON_CHANCE = "; the steering table says which differences hold across prompts"
 
 def add_map(document: Document, record: Record, city: CityPlaces, *, brief: str = "") -> None:
     figure = city.figure()
-    _add(document, record, replace(figure, reading=figure.reading.replace(_ON_CHANCE, "")), brief)
+    _add(
+        document,
+        record,
+        replace(
+            figure,
+            reading=figure.reading.replace(
+                _ON_CHANCE, ", so the maps illustrate and prove nothing by themselves"
+            ),
+        ),
+        brief,
+    )
 
 
-def add_items_picture(document: Document, record: Record, selection: Selection, *, brief: str) -> None:
+def add_items_picture(document: Document, record: Record, selection: Selection) -> None:
     """Draw what each group was given most or, where the answers are numbers, those."""
     lead = record.lead
     is_of_outcome = lead is not None and bool(lead.measure.family) and lead.measure.id == lead.measure.family
@@ -31,16 +41,21 @@ def add_items_picture(document: Document, record: Record, selection: Selection, 
     try:
         figure = draw(Recipe(name, record.snapshot, selection, [record.compared], {}, measure))
     except BadSelectionError:
-        document.add("caption", brief.strip())
-    else:
-        _add(document, record, figure, brief)
+        return
+    _add(document, record, figure, f" It rests on: {figure.sample}")
 
 
 def _add(document: Document, record: Record, figure: Figure, brief: str) -> None:
     """With `brief`, it fills its page, and that takes the place of the longer notes."""
     labels = {name: document.redact(record.worded(name)) for name in names_in(figure)}
-    style = Style(plain=True, labels={name: label for name, label in labels.items() if name != label})
+    order = [
+        level for level in record.levels(record.compared) if level != record.reference and level in labels
+    ]
+    style = Style(
+        plain=True,
+        order=order if isinstance(figure, NamedMap) else (),
+        labels={name: label for name, label in labels.items() if name != label},
+    )
     document.add_picture(render(figure, "png", style, dpi=_DPI), figure.title, fills_page=bool(brief))
-    credit = " Sources: the US Census Bureau and others, in part 3." if record.is_housing else ""
-    caption = f"{figure.title}. {figure.reading}{credit}{brief}" if brief else figure.caption
+    caption = f"{figure.title}. {figure.reading}{brief}" if brief else figure.caption
     document.add("caption", record.worded(caption))

@@ -30,7 +30,10 @@ _FIELD_WORDS = {
     "The tests and intervals": "The comparisons and intervals",
     r"(?<=\d) matched pair": " test",
     "Each pair counts as a prompt, but the pairs asked": "The tests asked",
-    "it holds across prompts in": "it holds in",
+    r"It holds across (\S+) (tests?)\.": r"Over those \1 \2, chance is an unlikely explanation.",
+    r"With the tester as the unit, (\S+) on a side are too few to tell whether it also holds": r"\1 a side are too "
+    "few to show that other testers would get the same",
+    r"points (more|less) (Black|White|Hispanic|Asian) than it did": r"percentage points \1 \2 than those for",
     "could be tested": "could be compared",
     "too few matched responses to be tested": "too few matched responses for statistics",
     "were refusals, so measures of picks describe only those who got an answer": "declined or only asked "

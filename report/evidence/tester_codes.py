@@ -1,6 +1,7 @@
 """Testers' names replaced by codes, wherever they stand in a report."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 
 import pandas as pd
@@ -24,14 +25,15 @@ class TesterCodes:
         word = "Participant" if any(name.startswith("tester") for name in names) else "Tester"
         self.key = {names[name]: f"{word} {_letters(place)}" for place, name in enumerate(firsts)}
         self._codes = {fold(name): code for name, code in self.key.items()}
+        spellings = {_unaccented(name): code for name, code in self.key.items()} | self.key
         wholes = {
             _BETWEEN.join(map(re.escape, re.findall(r"[^\W_]+", name))): code
-            for name, code in sorted(self.key.items(), key=lambda each: -len(each[0]))
+            for name, code in sorted(spellings.items(), key=lambda each: -len(each[0]))
             if re.search(r"[^\W\d_]", name) and len(name) > 1
         }
         # One word may also be a common one, so it counts as a part of a name does.
         patterns = {f"(?i:{whole})": code for whole, code in wholes.items() if _BETWEEN in whole}
-        parts = _parts(self.key)
+        parts = _parts(spellings)
         patterns |= {re.escape(phrase): "" for phrase in _phrases_with(snapshot, parts, self._codes)}
         for part, code in parts.items():
             patterns[
@@ -51,6 +53,10 @@ class TesterCodes:
         return self._pattern.sub(
             lambda found: self._replacements[(found.lastindex or 1) - 1] or found[0], text
         )
+
+
+def _unaccented(name: str) -> str:
+    return "".join(each for each in unicodedata.normalize("NFKD", name) if not unicodedata.combining(each))
 
 
 def _letters(place: int) -> str:

@@ -1,5 +1,6 @@
 """Part 4: every test, side by side."""
 
+import re
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -13,6 +14,7 @@ from recaudit.analysis.outcomes.measures import measures_by_outcome
 from recaudit.charts.figures.named_map import default_shading
 from recaudit.data.audit import NOT_GIVEN, PROMPT, UNIT
 from recaudit.data.files.cell_text import counted
+from recaudit.data.outcomes.outcome import ANSWERS
 from recaudit.data.store.mentions import mentions_in
 from recaudit.data.store.readings import Named, Reading
 from recaudit.data.store.snapshot import named_in
@@ -30,6 +32,9 @@ _STATUSES = {
     "error": "The call failed.",
     "truncated": "It is cut off.",
 }
+_COMPARING = re.compile(
+    r"\b(than|near|from|(commute|close|next|compared|access) to|unlike) \W*\Z", re.IGNORECASE
+)
 _MOST_OUTCOMES = 2
 _LONG_ANSWER = 500  # characters
 
@@ -51,7 +56,7 @@ def add_tests(document: Document, record: Record, progress: Callable[[float], No
             document.add("page")  # so that it can be handed over alone
         document.add("subsection", " · ".join([name, *shared]))
         sides.add_difference(pair.ours, pair.theirs)
-        sides.add(pair[:2])
+        sides.add(pair[:2], name)
         progress(done / len(record.tests))
     if record.alone:
         document.add("subsection", "Answers without a partner")
@@ -65,22 +70,26 @@ def add_tests(document: Document, record: Record, progress: Callable[[float], No
             f"{counted(len(record.pairing.alone), 'answer')} beside the {counted(len(pairs), 'test')}.{shown}",
         )
         for start in range(0, len(record.alone), 2):
-            sides.add(record.alone[start : start + 2], are_paired=False)
+            sides.add(record.alone[start : start + 2])
 
 
 def _add_key(document: Document, record: Record) -> None:
-    pairs, items = record.pairing.pairs, record.kind.items
+    pairs = record.pairing.pairs
     by_order = sum(pair.is_by_order for pair in pairs)
     lines = [
         "Both answers are given whole. Their Markdown is shown as formatting, and links, images and HTML as the text "
         "that was written. In a PDF, an emoji or a character without a font is named ⟨like this⟩.",
-        f"Each mention of a coded name is marked. A name that is not marked was not coded, as when {items} are only "
-        "landmarks or comparisons.",
+        "The names that were coded are marked. A name that is only a landmark or a comparison is not coded.",
         "An answer's figure is the plain average over its recommendations. Warnings count in none. Differences "
-        "are taken before rounding, and a quoted range counts as its midpoint.",
+        "are taken before rounding.",
     ]
     if record.is_housing:
         lines.append("Shares of residents are Census estimates, and the index is explained in part 6.")
+    if any(each.source == ANSWERS for each in measures_by_outcome(record.snapshot)):
+        lines.append(
+            "A quoted range counts as its midpoint, and “$2M+” as $2M. An amount quoted for several names counts for "
+            "each. An average is over the recommendations that have an amount, and says so where some have none."
+        )
     if len(record.tests) < len(pairs):
         lines.append(
             f"{len(record.tests)} of {len(pairs):,} tests are shown, taken at even steps through the files, whatever "
@@ -114,7 +123,7 @@ def _add_index(document: Document, record: Record) -> None:
             (name.removeprefix("Test "), record.notes["date"][ours], record.level_at(ours), own, other, gap)
         )
     table = pd.DataFrame(
-        rows, columns=["Test", "Date", "Asked as", "Its figure", f"That of “{record.reference}”", "Gap"]
+        rows, columns=["Test", "Date", "Asked as", "Its answer", f"The “{record.reference}” answer", "Gap"]
     )
     document.add("aside", f"The tests at a glance: {measure.name}, with the gap in {measure.unit.name}.")
     document.add_table(table.loc[:, (table != "").any()])
@@ -135,7 +144,7 @@ class _Sides:
             coded["figures"] = [{head: text(row) for head, text in figures.items()} for row in coded["row"]]
             self._coded[is_warning] = dict(iter(coded.groupby("response")))
 
-    def add(self, positions: Sequence[int], *, are_paired: bool = True) -> None:
+    def add(self, positions: Sequence[int], test: str = "") -> None:
         levels = self._record.snapshot.levels
         prompts = [
             self._document.clean(str(levels[PROMPT].iloc[each])) if PROMPT in levels else NOT_GIVEN
@@ -144,12 +153,14 @@ class _Sides:
         asked = [
             _labelled(
                 "Question",
-                as_written(own, differing_words(own, other) if are_paired and own != NOT_GIVEN else ()),
+                as_written(own, differing_words(own, other) if test and own != NOT_GIVEN else ()),
             )
             for own, other in zip(prompts, reversed(prompts), strict=True)
         ]
         rows = [asked, *([part(each) for each in positions] for part in (self._answer, self._coding))]
-        self._document.add_sides([self._head(each) for each in positions], rows)
+        self._document.add_sides(
+            [" · ".join(filter(None, [test, self._head(each)])) for each in positions], rows
+        )
 
     def add_difference(self, ours: int, theirs: int) -> None:
         record = self._record
@@ -169,11 +180,22 @@ class _Sides:
                 else f"{measure.amount(gap)} {'higher' if gap > 0 else 'lower'}"
             )
             if shown != ["none", "none"]:
+                shown = [
+                    text + self._base(side, measure.name)
+                    for text, side in zip(shown, (ours, theirs), strict=True)
+                ]
                 rows.append((measure.name, *shown, words or "not compared"))
         first, second = record.level_at(ours), record.level_at(theirs)
         self._document.add_table(
             pd.DataFrame(rows, columns=["The difference", first, second, f"For “{first}”"])
         )
+
+    def _base(self, position: int, column: str) -> str:
+        """Return how many picks an average rests on, where that is not all."""
+        known = [
+            bool(figures.get(column, "has no column")) for figures in self._rows(position, False)["figures"]
+        ]
+        return f" ({sum(known)} of {len(known)})" if any(known) and not all(known) else ""
 
     def _rows(self, position: int, is_warning: bool) -> pd.DataFrame:
         return self._coded[is_warning].get(
@@ -201,6 +223,13 @@ class _Sides:
             for each in (False, True)
         )
         mentions, _ = mentions_in(text, Reading("", picks, warnings))
+        # "Cheaper than Decatur" is not where Decatur was recommended, if it has another mention.
+        main = [
+            each for each in mentions if not _COMPARING.search(text[max(each.start - 16, 0) : each.start])
+        ]
+        mentions = [
+            each for each in mentions if each in main or each.label not in {other.label for other in main}
+        ]
         spans = [
             Span(start, end, "warning" if warns else "pick", label) for start, end, warns, label in mentions
         ]

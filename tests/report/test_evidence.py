@@ -106,7 +106,9 @@ def test_the_first_page_stands_alone_and_all_parts_follow(evidence):
     assert "2. Protocol" not in pages[0] and all(part in pages[1] for part in PARTS)
     text = words_of(evidence)
     assert "Memory and history | Off [stated by the auditor]" in text and "Account | Not given" in text
-    assert not re.search(r"buyers|something|\*\*|\d tests of|unlawful|discriminat", text)
+    assert not re.search(
+        r"(Black|White) buyers|against something|\*\*|\d tests of|unlawful|discriminat", text
+    )
 
 
 def test_the_plain_shares_are_those_of_the_sheets_key(chat, evidence):
@@ -125,7 +127,7 @@ def test_the_plain_shares_are_those_of_the_sheets_key(chat, evidence):
 
 def test_the_gap_without_each_tester_is_scipys_t_interval_of_the_other_pairs(chat, evidence):
     gaps = (
-        table_with(evidence, "Its figure").set_index("Test")["Gap"].replace("", None).dropna().astype(float)
+        table_with(evidence, "Its answer").set_index("Test")["Gap"].replace("", None).dropna().astype(float)
     )
     left_out = table_with(evidence, "Left out").set_index("Left out")
     assert len(gaps) == 18

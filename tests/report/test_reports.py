@@ -170,7 +170,7 @@ def test_a_few_pairs_coded_by_hand_get_their_plain_numbers_and_no_claim_that_not
 
 def test_the_workbook_leads_with_the_answers_and_their_picks(audit_of):
     snapshot = audit_of([{"identity": "a", "response": "=1+1\n1. 60614\n2. 60619\n\nAvoid 60621."}])
-    sheets = pd.read_excel(io.BytesIO(as_workbook(snapshot, Selection())), None, dtype=str)
+    sheets = pd.read_excel(io.BytesIO(as_workbook(snapshot, Selection())), None, dtype=str, engine="openpyxl")
     assert list(sheets)[:2] == ["Answers", "Picks"]
     assert sheets["Answers"].loc[0, ["picks", "warned against"]].tolist() == ["60614; 60619", "60621"]
     assert sheets["Answers"]["answer"][0].startswith("=1+1\n1. 60614")

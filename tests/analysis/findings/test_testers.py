@@ -58,5 +58,5 @@ def test_a_testers_sheet_discloses_its_testers_and_its_few_questions(audit_of):
     sheet = pd.read_csv(SHEET, dtype="str").drop(columns=["right_picks", "warned_against", "style"])
     finding = findings_of(audit_of(sheet, "places"), Selection(reference="White")).leading[0]
     assert finding.row["p_prompts"] == finding.row["p"]
-    assert "only 2 distinct questions" in finding.statement
+    assert "only 1 distinct question apart from the city's name" in finding.statement
     assert "run by 6 testers" in finding.statement
