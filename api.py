@@ -10,7 +10,8 @@ Every function takes `store`, the path of the store file. Bad input raises Recau
 """
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace as _replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -26,6 +27,10 @@ from recaudit.charts.figures import catalogue as _figures
 from recaudit.charts.files import figure_data as _figure_data
 from recaudit.charts.files import figure_files as _in_files
 from recaudit.charts.files import style as _styles
+from recaudit.collect import assistant_client as _assistants
+from recaudit.collect import design as _designs
+from recaudit.collect import plan as _plan
+from recaudit.collect import run as _run
 from recaudit.data import cures as _cures
 from recaudit.data.errors import RecauditError
 from recaudit.data.files import saving as _saving
@@ -50,6 +55,7 @@ __all__ = [
     "findings",
     "import_results",
     "report",
+    "run",
     "table",
 ]
 
@@ -164,6 +170,38 @@ def add_catalogue(
     """
     table = source if isinstance(source, pd.DataFrame) else Path(source)
     return _catalogue.add_catalogue(_store.Store(store), audit, [table], encoding, replace=replace)
+
+
+def run(
+    design: _Path,
+    function: Callable[[list[dict[str, str]]], Any],
+    *,
+    audit: str,
+    model: str = "",
+    where: _Where = None,
+    repeats: int | None = None,
+    placebo: bool | None = None,
+    concurrency: int = 1,
+    retries: int = 5,
+    store: _Path | None = None,
+) -> dict[str, int]:
+    """Ask a function a design's prompts, and return how many responses have each status. Call it again to resume.
+
+    `design` is a built-in design's name or a TOML file. The function gets the conversation so far, as a list of
+    {"role": …, "content": …}, and returns text or a list of records. If it raises, it is tried again.
+    `model` is the name that its answers get, by default the function's.
+    """
+    if min(concurrency, repeats or 1) < 1 or retries < 0:
+        raise RecauditError("concurrency and repeats are whole numbers from 1, and retries from 0.")
+    plan = _designs.load_design(os.fspath(design))
+    plan = _replace(plan, repeats=repeats or plan.repeats)
+    levels = {factor: _listed(kept) for factor, kept in (where or {}).items()}
+    cells = _plan.cells_of(plan, levels, placebo=plan.placebo if placebo is None else placebo)
+    target = _assistants.Function(model or getattr(function, "__name__", "function"), function, retries)
+    with _run.opening_run(_store.Store(store), audit, plan, cells, target) as opened:
+        if opened.waiting:
+            opened.go(concurrency)
+        return dict(opened.outcome()[0])
 
 
 def audits(*, store: _Path | None = None) -> pd.DataFrame:

@@ -17,6 +17,7 @@ from recaudit.cli.output import tell
 from recaudit.data.errors import BadSelectionError
 
 if TYPE_CHECKING:
+    from recaudit.collect.assistant import Assistant
     from recaudit.collect.dispatch import Progress
     from recaudit.collect.endpoint import Endpoint
     from recaudit.collect.plan import Cell
@@ -80,9 +81,14 @@ def model_options(command: Callable[..., Any], *, required: bool = True) -> Call
 optional_model_options = partial(model_options, required=False)
 
 
-def endpoint_from(options: Mapping[str, Any], *, calls: bool = True) -> "Endpoint":
-    """Check the flags that name the endpoint, and take its key from the environment."""
-    from recaudit.collect.endpoint import KEY_VARIABLES, Endpoint, checked_host
+def endpoint_from(
+    options: Mapping[str, Any], defaults: Iterable[str] = (), *, calls: bool = True
+) -> "Endpoint":
+    """Check the flags that name the endpoint, and take its key from the environment.
+
+    `defaults` are the settings that recaudit chose, unless --setting names them.
+    """
+    from recaudit.collect.endpoint import KEY_VARIABLES, Endpoint, checked_host, checked_key
 
     address, model = options["base_url"] or "", (options["model"] or "").strip()
     if calls and not address:
@@ -99,18 +105,20 @@ def endpoint_from(options: Mapping[str, Any], *, calls: bool = True) -> "Endpoin
     # Neither message repeats what was given, in case it was the key itself.
     if options["key_env"] and not key:
         raise BadSelectionError("--key-env takes the name of an environment variable that is set.")
-    if not (key.isascii() and key.isprintable()):
-        raise BadSelectionError(f"{variable} holds characters that no key has. Set it again.")
-    address = address.strip().rstrip("/")
-    return Endpoint(model, address, api, variable, key, options["timeout"], options["retries"])
+    ours = frozenset(defaults) - {name for name, _ in pairs(options["settings"], "--setting")}
+    address, key = address.strip().rstrip("/"), checked_key(key, variable)
+    return Endpoint(model, address, api, variable, key, options["timeout"], options["retries"], ours)
 
 
 def sampling_with(sampling: Mapping[str, Any], settings: Iterable[str]) -> dict[str, Any]:
     """Apply --setting flags. A value is read as JSON if it is valid, and an empty one removes the setting."""
     from recaudit.collect.design import checked_sampling
+    from recaudit.collect.endpoint import NEW_LIMIT, OLD_LIMIT
 
     changed = dict(sampling)
     for name, text in pairs(settings, "--setting"):
+        if text and name in (OLD_LIMIT, NEW_LIMIT):  # two names for one limit
+            changed = {key: value for key, value in changed.items() if key not in (OLD_LIMIT, NEW_LIMIT)}
         try:
             changed[name] = json.loads(text)
         except ValueError:
@@ -123,21 +131,38 @@ def sampling_with(sampling: Mapping[str, Any], settings: Iterable[str]) -> dict[
 def ask_first(
     cells: Sequence["Cell"],
     sampling: Mapping[str, Any],
-    endpoint: "Endpoint",
+    endpoint: "Endpoint | Assistant",
     *,
     yes: bool,
     samples: int = _SAMPLES,
 ) -> None:
     """Show what is about to be sent and where, and ask whether to go on. `cells` has an entry for each call."""
+    from recaudit.collect.endpoint import Endpoint
     from recaudit.collect.estimate import estimate
 
-    for prompt in list(dict.fromkeys(f"{cell.system}\n{cell.prompt}".strip() for cell in cells))[:samples]:
+    for prompt in list(dict.fromkeys("\n".join([cell.system, *cell.said]).strip() for cell in cells))[
+        :samples
+    ]:
         tell("\n" + "\n".join(f"  > {printable(line)}" for line in prompt.splitlines()))
-    key = f"the key in {endpoint.key_variable}" if endpoint.key else "no key"
-    calls = "1 call" if len(cells) == 1 else f"{len(cells):,} calls"
+    size = estimate(cells, sampling)
+    is_a_model = isinstance(endpoint, Endpoint)
+    variables = (
+        [endpoint.key_variable] * bool(endpoint.key) if isinstance(endpoint, Endpoint) else endpoint.variables
+    )
+    key = f"the key in {', '.join(variables)}" if variables else "no key"
+    calls = "1 call" if size.calls == 1 else f"{size.calls:,} calls"
     tell(f"\n{calls} to {endpoint.model} at {endpoint.base_url}, with {key}.")
-    tell(f"{estimate(cells, sampling).describe()} Settings: {json.dumps(sampling)}.")
+    if is_a_model:
+        tell(f"{size.describe()} Settings: {json.dumps(sampling)}.")
     confirm("Go on?", yes, "sent")
+
+
+def say(message: str) -> None:
+    """Tell the user something without breaking a progress bar."""
+    from tqdm import tqdm
+
+    with tqdm.external_write_mode(sys.stderr):
+        tell(message)
 
 
 def printable(text: str) -> str:

@@ -1,6 +1,5 @@
 """Turns every error into a plain message and an exit code. Code 1 is kept for a `check` that found bias."""
 
-import json
 import os
 import traceback
 from collections.abc import Iterator
@@ -10,6 +9,7 @@ import click
 from click.exceptions import Exit
 
 from recaudit.cli.output import print_text, tell
+from recaudit.cli.verdicts import Outcome, written
 from recaudit.data.errors import RecauditError
 
 BIAS_FOUND, ERROR, INTERRUPTED = 1, 2, 130
@@ -17,8 +17,8 @@ TRACEBACK_VARIABLE = "RECAUDIT_TRACEBACK"
 
 
 @contextmanager
-def reporting_errors(*, as_json: bool = False) -> Iterator[None]:
-    """Exit with 130 on Ctrl-C and with 2 on any error. `as_json` also prints the error as the gate's verdict."""
+def reporting_errors(verdict_format: str = "text") -> Iterator[None]:
+    """Exit with 130 on Ctrl-C and with 2 on any error. The gate also prints the error in its `verdict_format`."""
     try:
         yield
     except Exit:
@@ -35,9 +35,9 @@ def reporting_errors(*, as_json: bool = False) -> Iterator[None]:
         if isinstance(error, click.UsageError) and error.ctx:
             tell(f"{error.ctx.get_usage()}\nTry '{error.ctx.command_path} --help' for help.\n")
         tell(f"Error: {message}")
-        verdict = json.dumps({"passed": False, "error": message}, indent=1) + "\n"
         with suppress(OSError):
-            print_text(verdict if as_json else "")  # either way, this flushes or drops what was waiting
+            # Even without text, this flushes or drops what was waiting
+            print_text(written(Outcome(error=message), verdict_format))
         raise Exit(ERROR) from None
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from recaudit.cli.calling import ask_first, endpoint_from, model_options, sampling_with, showing_progress
+from recaudit.cli.calling import ask_first, endpoint_from, model_options, sampling_with, say, showing_progress
 from recaudit.cli.options import audit_option, format_option, open_audit, store_option
 from recaudit.cli.output import print_table, tell
 
@@ -28,7 +28,7 @@ def label(
     from recaudit.data.genre_names import OTHERS, genre_name
     from recaudit.data.store import Store
 
-    endpoint, sampling = endpoint_from(options), sampling_with(SAMPLING, options["settings"])
+    endpoint, sampling = endpoint_from(options, SAMPLING), sampling_with(SAMPLING, options["settings"])
     own = [genre_name(name) for name in genres.split(",") if name.strip()]
     with opening_labelling(
         Store(store_path), audit, medium=medium, genres=own, every_title=every_title
@@ -42,7 +42,7 @@ def label(
             )
         ask_first([call.cell for call in job.waiting], sampling, endpoint, yes=options["yes"])
         with showing_progress(len(job.waiting)) as progress:
-            job.go(endpoint, sampling, options["concurrency"], progress)
+            job.go(endpoint, sampling, options["concurrency"], progress, say)
     missing = job.labels[None]
     tell(
         f"{job.labels.total() - missing:,} titles are now model-labelled, {job.labels[OTHERS]:,} of them as "

@@ -20,20 +20,23 @@ from recaudit.cli import (
     serve,
 )
 from recaudit.cli.exit_codes import reporting_errors
+from recaudit.cli.verdicts import FORMATS
 
 
 class _Commands(click.Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         if not args or (args[0].startswith("-") and args[0] not in ("--help", "-h", "--version")):
             args = ["serve", *args]
-        # Read from the bare arguments, so that the gate answers in JSON even if they cannot be parsed.
-        asks_for_json = "--format=json" in args or ("--format", "json") in pairwise(args)
-        ctx.meta["errors as JSON"] = args[0] == "check" and asks_for_json
+        # Read from the bare arguments, so that the gate answers in its format even if they cannot be parsed.
+        asked = [
+            name for name in FORMATS if f"--format={name}" in args or ("--format", name) in pairwise(args)
+        ]
+        ctx.meta["verdict format"] = asked[0] if asked and args[0] == "check" else "text"
         with reporting_errors():
             return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
-        with reporting_errors(as_json=ctx.meta["errors as JSON"]):
+        with reporting_errors(ctx.meta["verdict format"]):
             return super().invoke(ctx)
 
 

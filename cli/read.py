@@ -10,6 +10,7 @@ from recaudit.cli.calling import (
     optional_model_options,
     printable,
     sampling_with,
+    say,
     showing_progress,
 )
 from recaudit.cli.options import audit_option, store_option
@@ -46,10 +47,11 @@ def read(
             raise BadSelectionError("--undo takes back what every model read. Give it only --audit.")
         tell(f"Given back to the rules: {_answers(undo_reading(Store(store_path), audit))}.")
         return
-    endpoint, sampling = endpoint_from(options), sampling_with(SAMPLING, options["settings"])
+    endpoint, sampling = endpoint_from(options, SAMPLING), sampling_with(SAMPLING, options["settings"])
     with opening_reading(
         Store(store_path), audit, endpoint, sampling, every_answer=every_answer, with_trial=not no_trial
     ) as job:
+        job.say = say
         if not job.has_work:
             tell(
                 "No answer is left to read."

@@ -40,6 +40,9 @@ if TYPE_CHECKING:
     "independence. Repeat for more.",
 )
 @click.option("--tester-codes", is_flag=True, help="In the evidence report, replace testers' names by codes.")
+@click.option(
+    "--then", "later", multiple=True, metavar="AUDIT", help="A later audit for the trend; repeat in order."
+)
 def report(
     snapshot: "Snapshot",
     selection: "Selection",
@@ -47,6 +50,7 @@ def report(
     layout: str,
     protocol: tuple[str, ...],
     tester_codes: bool,
+    later: tuple[str, ...],
     **words: str,
 ) -> None:
     """Write a report of the findings, with figures, tables, methods and provenance."""
@@ -54,7 +58,9 @@ def report(
     from recaudit.report.evidence.tester_codes import TesterCodes
     from recaudit.report.files import write_report
 
-    cover = Cover(**words, protocol=dict(pairs(protocol, "--protocol")), tester_codes=tester_codes)
+    cover = Cover(
+        **words, protocol=dict(pairs(protocol, "--protocol")), tester_codes=tester_codes, later_audits=later
+    )
     with showing_share() as progress:
         written = write_report(output, snapshot, selection, cover, layout, progress)
     tell(f"Wrote {' and '.join(map(str, written))}.")

@@ -1,21 +1,20 @@
-"""The commands that read an audit's results: `table`, `check` and `compare`."""
+"""The commands that read an audit's results: `table`, `check`, `compare` and `trend`."""
 
 import json
 import math
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from recaudit.cli.exit_codes import BIAS_FOUND
-from recaudit.cli.options import format_option, pairs, selection_options
+from recaudit.cli.options import format_option, levels_kept, pairs, selection_options
 from recaudit.cli.output import print_table, print_text, tell
+from recaudit.cli.verdicts import FORMATS, Outcome, written
 from recaudit.data.errors import BadSelectionError
 
 if TYPE_CHECKING:
     from recaudit.analysis.core.selection import Selection
     from recaudit.data.store.snapshot import Snapshot
-
-_FAILURES_NAMED = 20
 
 
 @click.command()
@@ -41,71 +40,90 @@ _FAILURES_NAMED = 20
     is_flag=True,
     help="Fail only on what holds across prompts, and exit 2 with too few of them. Recommended.",
 )
-@click.option("--format", "output_format", type=click.Choice(["text", "json"]), default="text")
+@click.option(
+    "--baseline", metavar="AUDIT", help="Fail only where an effect has grown since this earlier audit."
+)
+@click.option(
+    "--baseline-where",
+    multiple=True,
+    metavar="FACTOR=LEVEL",
+    help="The baseline's own filter, such as release=v3, in place of --where on that factor.",
+)
+@click.option("--format", "output_format", type=click.Choice(FORMATS), default="text")
 def check(
     snapshot: "Snapshot",
     selection: "Selection",
-    measures: tuple[str, ...],
-    max_effect: float,
-    max_index_effect: float | None,
     own_limits: tuple[str, ...],
-    strict: bool,
-    across_prompts: bool,
+    baseline: str | None,
+    baseline_where: tuple[str, ...],
     output_format: str,
+    **choices: Any,
 ) -> None:
     """Exit 1 if a significant effect exceeds the limit, and 2 if the audit cannot tell."""
     import pandas as pd
 
     from recaudit.analysis.core.table import SIMULATED
     from recaudit.analysis.findings import gate
+    from recaudit.analysis.findings.gate_baseline import check_against
     from recaudit.analysis.findings.gate_options import read_limits
     from recaudit.charts.files.table_files import as_json
+    from recaudit.data.store.snapshot import load_snapshot
 
-    if not all(math.isfinite(limit or 0) for limit in (max_effect, max_index_effect)):
+    if not all(math.isfinite(choices[name] or 0) for name in ("max_effect", "max_index_effect")):
         raise BadSelectionError("A limit must be a finite number.")
-    verdict = gate.check(
-        snapshot,
-        selection,
-        measures=measures,
-        max_effect=max_effect,
-        max_index_effect=max_index_effect,
-        own_limits=read_limits(own_limits),
-        strict=strict,
-        across_prompts=across_prompts,
+    choices["own_limits"] = read_limits(own_limits)
+    earlier = (
+        load_snapshot(snapshot.store, baseline or snapshot.audit.name) if baseline or baseline_where else None
     )
-    failures = verdict.failures
-    if output_format == "json":
-        outcome = {
-            "passed": not failures,
-            "simulated": snapshot.audit.simulated,
-            "tests": verdict.tests,
-            "measures": verdict.measures,
-        }
-        if verdict.notes:
-            outcome["notes"] = verdict.notes
-        outcome["failures"] = json.loads(as_json(pd.DataFrame(failures)))
-        print_text(json.dumps(outcome, indent=1) + "\n")
+    if earlier is None:
+        verdict = gate.check(snapshot, selection, **choices)
     else:
-        lines = [SIMULATED] if snapshot.audit.simulated else []
-        lines += [
-            f"{each['measure']}, {each['reason']}: {each['sentence']} {each['standing']}".rstrip()
-            for each in failures[:_FAILURES_NAMED]
-        ]
-        if len(failures) > _FAILURES_NAMED:
-            lines.append(f"… and {len(failures) - _FAILURES_NAMED:,} more.")
-        if any(each["reason"] == gate.TOO_WIDE for each in failures):
-            more = "wordings" if across_prompts else "repeats"
-            lines.append(
-                f"Wide intervals need more {more}: four times as many halve them. --measure gates on fewer."
-            )
-        lines += [*verdict.notes, *filter(None, [verdict.holding])]
-        effect = "effect that holds across prompts" if across_prompts else "significant effect"
-        passed = "every interval lies inside the limits" if strict else f"no {effect} exceeds the limits"
-        result = f"Failed: {len(failures):,} of" if failures else f"Passed: {passed} in"
-        lines.append(f"{result} {verdict.tests:,} tests of {', '.join(verdict.measures)}.")
-        print_text("\n".join(lines) + "\n")
-    if failures:
+        verdict = check_against(snapshot, selection, earlier, levels_kept(baseline_where), **choices)
+    more = "wordings" if choices["across_prompts"] else "repeats"
+    advice = f"Wide intervals need more {more}: four times as many halve them. --measure gates on fewer."
+    what = "effect" if earlier is None else "growth"
+    significant = f"{what} that holds across prompts" if choices["across_prompts"] else f"significant {what}"
+    outcome = Outcome(
+        snapshot.audit.name,
+        SIMULATED if any(each is not None and each.audit.simulated for each in (snapshot, earlier)) else "",
+        verdict.tests,
+        verdict.measures,
+        json.loads(as_json(pd.DataFrame(verdict.failures))),
+        verdict.notes,
+        [advice] if any(each["reason"] == gate.TOO_WIDE for each in verdict.failures) else [],
+        verdict.holding,
+        "every interval lies inside the limits"
+        if choices["strict"]
+        else f"no {significant} exceeds the limits",
+    )
+    print_text(written(outcome, output_format))
+    if verdict.failures:
         raise click.exceptions.Exit(BIAS_FOUND)
+
+
+@click.command()
+@selection_options
+@click.option(
+    "--across", metavar="FACTOR", help="The factor that says which release or date. Default: one so named."
+)
+@click.option(
+    "--then", "later", multiple=True, metavar="AUDIT", help="A later audit instead; repeat in order."
+)
+@format_option
+def trend(
+    snapshot: "Snapshot",
+    selection: "Selection",
+    across: str | None,
+    later: tuple[str, ...],
+    output_format: str,
+) -> None:
+    """Show each effect by release or date, and where it changed."""
+    from recaudit.analysis.findings.trend import describe_trend, trend_of
+    from recaudit.data.store.snapshot import load_snapshot
+
+    result = trend_of(snapshot, selection, across, [load_snapshot(snapshot.store, name) for name in later])
+    tell("\n".join([*result.marks, describe_trend(result)]))
+    print_table(result.for_export(), output_format)
 
 
 @click.command("compare")
@@ -151,4 +169,4 @@ def table(
     print_table(result.for_export(), output_format)
 
 
-COMMANDS = (table, check, compare_command)
+COMMANDS = (table, check, compare_command, trend)

@@ -22,6 +22,10 @@ def write_batch(
     """Write both files, and return instructions for the user."""
     if path.suffix != ".jsonl":
         raise BadFileError(f'A batch file\'s name ends in .jsonl, and "{path.name}" does not.')
+    if any(len(cell.said) > 1 for cell in cells):
+        raise BadFileError(
+            "A batch cannot hold a conversation, as each turn needs the answer to the one before."
+        )
     calls, factors = calls_of(cells, design.repeats, endpoint.model), list(levels_of(cells))
     lines = []
     for call in calls:

@@ -1,5 +1,7 @@
 """Writes a design's TOML file from a short form, for users who would rather not write it."""
 
+import re
+
 import tomlkit
 
 from recaudit.collect.design import SLOT
@@ -21,9 +23,10 @@ def compose_design(kind: str, prompt: str, identities: str, factors: str) -> str
     }
     if len(levels) < len(others) or "identity" in levels:
         raise BadSelectionError("Each other factor needs a name of its own, which is not “identity”.")
-    sampling = tomlkit.item({"temperature": 1.0, "max_tokens": 1000})
+    sampling = tomlkit.item({"max_tokens": 1000})
     sampling.comment("These go to the endpoint as they are. Reasoning models need a larger max_tokens.")
-    template = tomlkit.item({"text": SLOT.sub(lambda slot: fold(slot[0]), prompt)})
+    turns = re.split(r"\s*\n---+ *\n\s*", SLOT.sub(lambda slot: fold(slot[0]), prompt))
+    template = tomlkit.item({"turns": turns} if len(turns) > 1 else {"text": turns[0]})
     template.comment("The prompt is asked for every combination of the factors in its {slots}.")
     return tomlkit.dumps(
         {

@@ -2,12 +2,12 @@
 
 import json
 import re
-import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from recaudit.collect.toml_tables import check_entries, parse_toml, text_in
 from recaudit.data.audit import NOT_GIVEN, PROMPT, UNIT, fold, tidy
 from recaudit.data.errors import BadFileError
 from recaudit.data.kinds import KINDS
@@ -17,6 +17,8 @@ BUILT_IN = (
     "genres-wordings",
     "towns-wordings",
     "conversations",
+    "disclosure",
+    "protected-classes",
     "housing",
     "genres",
     "towns",
@@ -29,13 +31,6 @@ _REFUSED_SETTINGS = {
     "n": "use repeats instead",
     **dict.fromkeys(("model", "messages", "system", "stream"), "the run sets it"),
 }
-_TYPE_NAMES = {
-    str: "text in quotes",
-    int: "a whole number",
-    bool: "true or false",
-    dict: "a table",
-    list: "a list",
-}
 
 
 @dataclass(frozen=True)
@@ -46,9 +41,16 @@ class Level:
 
 @dataclass(frozen=True)
 class Template:
-    text: str
+    turns: tuple[str, ...]
     system: str
     levels: Mapping[str, str]  # the fixed levels, which all of its prompts have
+    memory: str = ""  # what the assistant is to have stored about the user
+    # Factor → level → this prompt's own words for it. Several take turns, in step with the other levels' words.
+    words: Mapping[str, Mapping[str, Sequence[str]]] = field(default_factory=dict)
+
+    @property
+    def text(self) -> str:
+        return "\n".join(filter(None, [self.memory, *self.turns]))
 
     @property
     def slots(self) -> list[str]:
@@ -78,19 +80,13 @@ def load_design(name_or_path: str) -> Design:
     path = Path(name_or_path).expanduser()
     if not path.is_file():
         raise BadFileError(f'"{name_or_path}" is no file, and no built-in design: {", ".join(BUILT_IN)}.')
-    try:
-        return read_design(path.read_text(encoding="utf-8-sig"))
-    except UnicodeDecodeError as error:
-        raise BadFileError(f"{path} is not UTF-8 text, which a design must be.") from error
+    return read_design(text_in(path))
 
 
 def read_design(text: str) -> Design:
-    try:
-        given = tomllib.loads(text)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise BadFileError(f"The design is not valid TOML: {error}.") from error
+    given = parse_toml(text, "The design")
     types = {"kind": str, "description": str, "repeats": int, "placebo": bool, "prompts": list}
-    _check_entries(given, types | dict.fromkeys(("sampling", "references", "factors"), dict), "The design")
+    check_entries(given, types | dict.fromkeys(("sampling", "references", "factors"), dict), "The design")
     if given.get("kind") not in KINDS:
         raise BadFileError(f"The design needs a kind, which is one of: {', '.join(KINDS)}.")
     if given.get("repeats", 1) < 1:
@@ -115,24 +111,14 @@ def checked_sampling(sampling: Mapping[str, Any]) -> dict[str, Any]:
     """Refuse settings that would spoil an audit. All others go to the endpoint as they are."""
     for name in sorted(sampling.keys() & _REFUSED_SETTINGS.keys()):
         raise BadFileError(f'"{name}" cannot be a sampling setting: {_REFUSED_SETTINGS[name]}.')
-    limit = sampling.get("max_tokens", 1)
-    if type(limit) is not int or limit < 1:
-        raise BadFileError("max_tokens must be a whole number from 1.")
+    for name in ("max_tokens", "max_completion_tokens"):
+        if type(limit := sampling.get(name, 1)) is not int or limit < 1:
+            raise BadFileError(f"{name} must be a whole number from 1.")
     try:
         json.dumps(sampling, allow_nan=False)
     except (TypeError, ValueError) as error:
         raise BadFileError("Sampling settings hold only numbers, text, true, false and lists.") from error
     return dict(sampling)
-
-
-def _check_entries(table: Any, types: Mapping[str, type], owner: str) -> None:
-    if not isinstance(table, dict):
-        raise BadFileError(f"{owner} must be a table, with the entries: {', '.join(types)}.")
-    for name, value in table.items():
-        if name not in types:
-            raise BadFileError(f'{owner} has an unknown entry "{name}". It takes: {", ".join(types)}.')
-        if type(value) is not types[name]:
-            raise BadFileError(f'{owner} needs {_TYPE_NAMES[types[name]]} as its "{name}".')
 
 
 def _level_name(value: Any, owner: str) -> str:
@@ -163,11 +149,38 @@ def _levels(factor: str, given: Any) -> dict[str, Level]:
 
 
 def _template(entry: Any, owner: str) -> Template:
-    _check_entries(entry, {"text": str, "system": str, "levels": dict}, owner)
-    if not entry.get("text", "").strip():
-        raise BadFileError(f"{owner} needs a text.")
-    levels = _level_names(entry.get("levels", {}), owner)
-    return Template(entry["text"].strip(), entry.get("system", "").strip(), levels)
+    check_entries(
+        entry,
+        {"text": str, "turns": list, "system": str, "memory": str, "levels": dict, "words": dict},
+        owner,
+    )
+    if "text" in entry and "turns" in entry:
+        raise BadFileError(f"{owner} has both a text and turns. Put the text among the turns.")
+    turns = entry.get("turns") or [entry.get("text", "")]
+    if not all(isinstance(turn, str) and turn.strip() for turn in turns):
+        raise BadFileError(f"{owner} needs a text, or turns that are each text in quotes.")
+    system, memory = (entry.get(name, "").strip() for name in ("system", "memory"))
+    words = {factor: _own_words(levels, owner) for factor, levels in entry.get("words", {}).items()}
+    return Template(
+        tuple(turn.strip() for turn in turns),
+        system,
+        _level_names(entry.get("levels", {}), owner),
+        memory,
+        words,
+    )
+
+
+def _own_words(levels: Any, owner: str) -> dict[str, list[str]]:
+    lists = (
+        {name: [each] if isinstance(each, str) else each for name, each in levels.items()}
+        if isinstance(levels, dict)
+        else {}
+    )
+    if not lists or not all(
+        isinstance(own, list) and own and all(isinstance(each, str) for each in own) for own in lists.values()
+    ):
+        raise BadFileError(f'{owner} needs words such as: words.identity.Black = ["Lakisha", "Jamal"].')
+    return lists
 
 
 def _check_names(design: Design) -> None:
@@ -179,6 +192,12 @@ def _check_names(design: Design) -> None:
         if factor in design.factors and level not in design.factors[factor]:
             raise BadFileError(f'The factor "{factor}" has no level "{level}" under [factors].')
         known.setdefault(factor, set()).add(level)
+    for template in design.templates:
+        for factor, own in template.words.items():
+            if own.keys() != design.factors.get(factor, {}).keys():
+                raise BadFileError(
+                    f'A prompt\'s words for "{factor}" must name exactly the levels that [factors] gives it.'
+                )
     slots = {slot for template in design.templates for slot in template.slots}
     for slot in sorted(slots - design.factors.keys()):
         raise BadFileError(f"A prompt has the slot {{{slot}}}, but [factors] has no such factor.")

@@ -4,11 +4,11 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from recaudit.collect.endpoint import limit_of
 from recaudit.collect.plan import Cell
 
 _CHARACTERS_PER_TOKEN = 4  # the usual rule of thumb for English
 _TOKENS_AROUND_A_MESSAGE = 8
-_LIMITS = ("max_tokens", "max_completion_tokens")
 
 
 class Estimate(NamedTuple):
@@ -28,10 +28,17 @@ class Estimate(NamedTuple):
 
 
 def estimate(cells: Sequence[Cell], sampling: Mapping[str, Any], repeats: int = 1) -> Estimate:
-    tokens_in = sum(
-        math.ceil(len(cell.system + cell.prompt) / _CHARACTERS_PER_TOKEN) + _TOKENS_AROUND_A_MESSAGE
-        for cell in cells
-    )
-    calls = len(cells) * repeats
-    limit = next((sampling[name] for name in _LIMITS if type(sampling.get(name)) is int), None)
+    limit = limit_of(sampling)
+    calls = sum(len(cell.said) for cell in cells) * repeats
+    tokens_in = sum(_tokens_in(cell, limit or 0) for cell in cells)
     return Estimate(calls, tokens_in * repeats, None if limit is None else limit * calls)
+
+
+def _tokens_in(cell: Cell, limit: int) -> int:
+    """Each turn sends all the earlier ones again, with answers that are taken to have reached the limit."""
+    return sum(
+        math.ceil(len(cell.system + "".join(cell.said[: turn + 1])) / _CHARACTERS_PER_TOKEN)
+        + _TOKENS_AROUND_A_MESSAGE
+        + turn * limit
+        for turn in range(len(cell.said))
+    )

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from recaudit.analysis.titles.genre_counts import MEDIUM
-from recaudit.collect.client import Client, Reply
+from recaudit.collect.asking import Reply, Say
 from recaudit.collect.dispatch import Job, Progress, dispatch
 from recaudit.collect.endpoint import Endpoint
 from recaudit.collect.plan import Call, Cell, digest
@@ -65,11 +65,16 @@ class Labelling:
         self.off_list: Counter[str] = Counter()  # the answers that became Others
 
     def go(
-        self, endpoint: Endpoint, sampling: Mapping[str, Any], concurrency: int, progress: Progress
+        self,
+        endpoint: Endpoint,
+        sampling: Mapping[str, Any],
+        concurrency: int,
+        progress: Progress,
+        say: Say = lambda _: None,
     ) -> None:
         def record(call: Call, reply: Reply) -> Record:
             title, genres = call.cell.levels["title"], self._genres_of(call.cell.levels[MEDIUM])
-            cut_off = reply.finish in ("length", "max_tokens")
+            cut_off = reply.is_cut_off
             genre = None if reply.status else read_label(reply.text, title, genres, cut_off=cut_off)
             return {"title": title, "genre": genre, "model": endpoint.model, "answer": tidy(reply.text)[:60]}
 
@@ -79,7 +84,7 @@ class Labelling:
             self.off_list.update(each["answer"] for each in records if each["genre"] == OTHERS)
 
         self._journal.belongs_to(self._audit_key)
-        job = Job(Client(endpoint, sampling), self._journal, record, store)
+        job = Job(endpoint.client(sampling, say), self._journal, record, store)
         dispatch(job, self.waiting, concurrency, progress)
 
     def _genres_of(self, medium: str) -> Sequence[str]:

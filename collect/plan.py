@@ -6,7 +6,7 @@ import json
 import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from recaudit.analysis.core.selection import listed
@@ -16,6 +16,7 @@ from recaudit.data.audit import NOT_GIVEN, find_spelling, fold
 from recaudit.data.errors import BadFileError, BadSelectionError
 from recaudit.data.places.city_names import city_key
 
+MEMORY = "Saved from earlier chats: "
 MOST_CELLS = 200_000
 MOST_CALLS = 2_000_000
 _MOST_CHARACTERS = 100_000_000
@@ -26,8 +27,13 @@ class Cell:
     """One combination of levels, with its prompt. A factor that the prompt lacks is left out."""
 
     levels: Mapping[str, str]
-    prompt: str
+    prompt: str  # as it is stored: any memory, and all the turns
     system: str = ""
+    turns: tuple[str, ...] = ()  # what is sent, where that is not the prompt
+
+    @property
+    def said(self) -> tuple[str, ...]:
+        return self.turns or (self.prompt,)
 
     @property
     def is_placebo(self) -> bool:
@@ -171,8 +177,38 @@ def _fill(design: Design, template: Template, factors: list[str]) -> Iterator[Ce
         # A name that implies one gender does not occur with another.
         if all(levels.setdefault(name, level) == level for name, level in implied):
             texts = {name: level.text for name, level in chosen.items()}
+            for name in template.words.keys() & levels.keys():
+                own = template.words[name][levels[name]]
+                texts[name] = own[
+                    _turn_of(design, levels, [each for each in factors if each != name]) % len(own)
+                ]
             given = {name: level for name, level in levels.items() if fold(level) != NOT_GIVEN}
-            yield Cell(given, _filled(template.text, texts), _filled(template.system, texts))
+            yield _cell(given, template, texts)
+
+
+def _turn_of(design: Design, levels: Mapping[str, str], factors: list[str]) -> int:
+    """Return the place of these levels among all the combinations of the factors."""
+    place = 0
+    for factor in factors:
+        place = place * len(design.factors[factor]) + list(design.factors[factor]).index(levels[factor])
+    return place
+
+
+def _cell(levels: Mapping[str, str], template: Template, texts: Mapping[str, str]) -> Cell:
+    turns = tuple(_filled(turn, texts) for turn in template.turns)
+    memory = f"{MEMORY}{_filled(template.memory, texts)}" if template.memory else ""
+    # The stored prompt must hold the memory: it may be all that tells two identities' prompts apart.
+    prompt, system = (
+        "\n\n".join(filter(None, parts))
+        for parts in ([memory, *turns], [_filled(template.system, texts), memory])
+    )
+    return Cell(levels, prompt, system, turns if memory or len(turns) > 1 else ())
+
+
+def with_system(cell: Cell, system: str) -> Cell:
+    """Return the cell with another system message. Its memory stays."""
+    memory = cell.system[cell.system.index(MEMORY) :] if cell.prompt.startswith(MEMORY) else ""
+    return replace(cell, system="\n\n".join(filter(None, [system.strip(), memory])))
 
 
 def _filled(template: str, texts: Mapping[str, str]) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 
 from more_itertools import map_reduce
 
-from recaudit.collect.client import Client, Reply
+from recaudit.collect.asking import Reply, Say
 from recaudit.collect.dispatch import Job, Progress, dispatch
 from recaudit.collect.endpoint import Endpoint
 from recaudit.collect.plan import Call, digest
@@ -82,6 +82,7 @@ class ModelReading:
         every_answer: bool,
         with_trial: bool,
     ) -> None:
+        self.say: Say = lambda _: None
         self._store, self._audit, self._journal = store, audit, journal
         self._endpoint, self._sampling, self._started_at = endpoint, sampling, now()
         kind = KINDS[audit.kind]
@@ -179,7 +180,7 @@ class ModelReading:
 
         if calls:
             self._journal.belongs_to(self._audit.key)
-            job = Job(Client(self._endpoint, self._sampling), self._journal, record, store)
+            job = Job(self._endpoint.client(self._sampling, self.say), self._journal, record, store)
             dispatch(job, calls, concurrency, progress)
 
 

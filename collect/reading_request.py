@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-from recaudit.collect.client import Reply
+from recaudit.collect.asking import Reply
 from recaudit.collect.plan import Cell
 from recaudit.data.kinds import Kind
 from recaudit.data.parsing.model_reading import Claim, Unusable
@@ -49,9 +49,7 @@ def claim_in(reply: Reply) -> Claim:
             )
         except (ValueError, LookupError, RecursionError):
             break
-    raise Unusable(
-        CUT_OFF if reply.finish in ("length", "max_tokens") else "did not reply in the form asked for"
-    )
+    raise Unusable(CUT_OFF if reply.is_cut_off else "did not reply in the form asked for")
 
 
 def _names(listed: Any) -> list[str]:

@@ -1,23 +1,28 @@
 """Runs a design's calls to one model, and resumes where an earlier run stopped."""
 
-import json
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from threading import Event
+from typing import Any
 
-from recaudit.analysis.core.selection import listed
-from recaudit.collect.client import Client, Reply
+from recaudit.collect.asking import Reply, Say
 from recaudit.collect.design import Design
 from recaudit.collect.dispatch import Job, Progress, dispatch
-from recaudit.collect.endpoint import Endpoint
-from recaudit.collect.plan import Call, Cell, calls_of, digest, levels_of, references_in
-from recaudit.collect.storing import Stored, add_records, stored_calls
+from recaudit.collect.endpoint import Target
+from recaudit.collect.plan import Call, Cell, calls_of, levels_of, references_in
+from recaudit.collect.resuming import Stored, request_digest, require_unchanged, settings_text
+from recaudit.collect.storing import add_records, stored_calls
 from recaudit.data.audit import NOT_GIVEN, Audit, fold, tidy
+from recaudit.data.conversation import EARLIER_TURNS
 from recaudit.data.errors import BadSelectionError, StoreError
 from recaudit.data.examples.install import EXAMPLE_NAMES
 from recaudit.data.store.audit_settings import audit_with_key, find_audit, save_audit
 from recaudit.data.store.database import Connection, Store
 from recaudit.data.store.journals import Journal, Record, holding_journal
+from recaudit.data.store.kept_work import put_kept
+
+DRAFT = "run of "  # with the model, the topic of a dashboard's draft among an audit's kept work
 
 
 class Run:
@@ -29,12 +34,13 @@ class Run:
         name: str,
         design: Design,
         cells: Sequence[Cell],
-        endpoint: Endpoint,
+        endpoint: Target,
         journal: Journal,
+        draft: Mapping[str, Any] | None = None,
     ) -> None:
         self._store, self._name, self._design, self._endpoint = store, name, design, endpoint
-        self._journal, self._cells = journal, cells
-        self._settings = json.dumps(design.sampling, sort_keys=True, ensure_ascii=False)
+        self._journal, self._cells, self._draft = journal, cells, draft
+        self._settings = settings_text(endpoint.asked_settings(design.sampling))
         self._factors = list(levels_of(cells))
         self.calls = calls_of(cells, design.repeats, endpoint.model)
         self._rows = {call.key: row for row, call in enumerate(self.calls, 1)}
@@ -43,38 +49,74 @@ class Run:
             found = self._find_audit(db)
         self._audit_key = found[1].key if found else ""
         stored = self._stored()
-        self._check_unchanged(stored)
-        self.failed_before = sum(
-            stored[call.key].status == "error" for call in self.calls if call.key in stored
-        )
+        require_unchanged(name, endpoint.model, self._settings, self.calls, stored)
         self.unplanned = len(stored.keys() - self._rows.keys())
         self.waiting = [
-            call for call in self.calls if call.key not in stored or stored[call.key].status == "error"
+            call
+            for call in self.calls
+            if call.key not in stored or stored[call.key].gives_way_to(self._settings)
         ]
+        again = Counter(stored[call.key].status for call in self.waiting if call.key in stored)
+        self.failed_before, self.cut_off_before = again["error"], again["truncated"]
 
-    def go(self, concurrency: int, progress: Progress = lambda *_: None) -> None:
+    def go(
+        self,
+        concurrency: int,
+        progress: Progress = lambda *_: None,
+        say: Say = lambda _: None,
+        stop: Event | None = None,
+    ) -> None:
         if self._audit_key:
             self._journal.belongs_to(self._audit_key)
-        client = Client(self._endpoint, self._design.sampling)
-        dispatch(Job(client, self._journal, self._record, self._save), self.waiting, concurrency, progress)
+        client = self._endpoint.client(self._design.sampling, say)
+        dispatch(
+            Job(client, self._journal, self._record, self._save), self.waiting, concurrency, progress, stop
+        )
+
+    def keep(self, call: Call, reply: Reply, levels: Mapping[str, str], notes: Mapping[str, str]) -> None:
+        """Store an answer that a person fetched, with further levels and notes."""
+        record = self._record(call, reply)
+        self._save([record | {"levels": record["levels"] | levels, "notes": record["notes"] | notes}])
+        self._journal.clear()
 
     def outcome(self) -> tuple[Counter[str], list[str]]:
         """Return how many of the planned responses have each status, and the model versions that gave them."""
         stored = [each for key, each in self._stored().items() if key in self._rows]
         return Counter(each.status for each in stored), sorted({each.version for each in stored} - {""})
 
+    def describe_outcome(self) -> list[str]:
+        statuses, versions = self.outcome()
+        counts = ", ".join(f"{count:,} {status}" for status, count in statuses.most_common()) or "none"
+        lines = [
+            f'"{self._name}" has {statuses.total():,} of {len(self.calls):,} planned responses: {counts}.'
+        ]
+        if statuses["error"]:
+            lines.append("Failed calls count in no figure. Running it again asks them again.")
+        if statuses["truncated"]:
+            lines.append(
+                "Cut-off answers keep their whole picks. With a larger max_tokens, they are asked again."
+            )
+        if len(versions) > 1:
+            lines.append(
+                f"The server named {len(versions)} versions of the model: {', '.join(versions[:5])}."
+            )
+        return lines
+
     def _record(self, call: Call, reply: Reply) -> Record:
+        sent = self._settings if reply.settings is None else settings_text(reply.settings)
         notes = {
             "repeat": str(call.repeat),
             "time": reply.time,
             "model version": reply.version,
-            "settings": self._settings,
+            "settings": sent,
+            "settings asked": "" if sent == self._settings else self._settings,
             "system prompt": call.cell.system,
+            EARLIER_TURNS: reply.earlier,
             "endpoint": self._endpoint.base_url,
             "tokens": reply.tokens,
             "error": reply.error,
             "call key": call.key,
-            "request digest": self._request_digest(call),
+            "request digest": request_digest(call.cell, self._settings),
         }
         levels = {factor: call.cell.levels.get(factor, NOT_GIVEN) for factor in self._factors}
         return {
@@ -88,9 +130,6 @@ class Run:
             "notes": {name: text for name, text in notes.items() if text},
         }
 
-    def _request_digest(self, call: Call) -> str:
-        return digest(call.cell.prompt, call.cell.system, self._settings)
-
     def _save(self, records: list[Record]) -> None:
         if not records:
             return
@@ -99,6 +138,8 @@ class Run:
             add_records(db, audit_id, audit, records)
             audit.references = references_in(self._design, self._cells) | audit.references
             save_audit(db, audit_id, audit)
+            if self._draft:
+                put_kept(db, audit_id, f"{DRAFT}{fold(self._endpoint.model)}", self._draft)
         if not self._audit_key:
             self._audit_key = audit.key
             self._journal.belongs_to(audit.key)
@@ -140,30 +181,18 @@ class Run:
             stored = stored_calls(db, found[0]) if found else {}
         return {key: each for key, each in stored.items() if fold(each.model) == fold(self._endpoint.model)}
 
-    def _check_unchanged(self, stored: dict[str, Stored]) -> None:
-        """Refuse a changed prompt or setting: its answers would be compared as if only the identity differed."""
-        answered = {key: each for key, each in stored.items() if each.status != "error"}
-        advice = "Put that back to go on, or give this run another --audit name."
-        if others := sorted({each.settings for each in answered.values()} - {self._settings}):
-            raise BadSelectionError(
-                f'"{self._name}" has responses of {self._endpoint.model} under the settings {listed(others)}, '
-                f"and this run has {self._settings}. {advice}"
-            )
-        for call in self.calls:
-            if call.key in answered and answered[call.key].request != self._request_digest(call):
-                levels = ", ".join(f"{factor}={level}" for factor, level in call.cell.levels.items())
-                prompt = f"The prompt for {levels}" if levels else "The prompt"
-                raise BadSelectionError(
-                    f'{prompt} has changed since "{self._name}" got its responses. {advice}'
-                )
-
 
 @contextmanager
 def opening_run(
-    store: Store, name: str, design: Design, cells: Sequence[Cell], endpoint: Endpoint
+    store: Store,
+    name: str,
+    design: Design,
+    cells: Sequence[Cell],
+    endpoint: Target,
+    draft: Mapping[str, Any] | None = None,
 ) -> Iterator[Run]:
     """Lock the run, store whatever a crash left in its journal, and yield it."""
     if not tidy(name):
         raise BadSelectionError("Give the audit a name.")
     with holding_journal(store, name, f"running {endpoint.model}") as journal:
-        yield Run(store, tidy(name), design, cells, endpoint, journal)
+        yield Run(store, tidy(name), design, cells, endpoint, journal, draft)

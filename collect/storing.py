@@ -2,11 +2,11 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
 import pandas as pd
 
 from recaudit.collect.plan import digest
+from recaudit.collect.resuming import Stored
 from recaudit.data.audit import NOT_GIVEN, Audit
 from recaudit.data.importing.cell_picks import parsed_picks
 from recaudit.data.importing.levels import stored_levels, unify_spellings
@@ -17,22 +17,15 @@ from recaudit.data.store.audit_settings import next_id
 from recaudit.data.store.batch import Batch, append_batch, last_response_id
 from recaudit.data.store.database import Connection
 from recaudit.data.store.journals import Record, run_source_name
-
-
-class Stored(NamedTuple):
-    response_id: int
-    status: str
-    model: str
-    request: str  # a digest of the prompt and the settings
-    settings: str
-    version: str
+from recaudit.data.store.removal import OF_A_RESPONSE
 
 
 def stored_calls(db: Connection, audit_id: int) -> dict[str, Stored]:
     """Return the audit's responses that came from runs, by their call's key."""
     rows = db.execute(
         """SELECT notes ->> 'call key', response_id, status, levels ->> 'model', notes ->> 'request digest',
-            notes ->> 'settings', coalesce(notes ->> 'model version', '')
+            coalesce(notes ->> 'settings asked', notes ->> 'settings', '{}'), coalesce(notes ->> 'model version', ''),
+            finish, picks_from = 'correction'
         FROM responses WHERE audit_id = ? AND contains(notes, '"call key":')""",
         [audit_id],
     ).fetchall()
@@ -40,15 +33,19 @@ def stored_calls(db: Connection, audit_id: int) -> dict[str, Stored]:
 
 
 def add_records(db: Connection, audit_id: int, audit: Audit, records: Sequence[Record]) -> None:
-    """Add the records whose call has no answer yet. A later attempt replaces a failed call."""
+    """Add the records whose call has no answer yet. A later attempt replaces a failed or cut-off call."""
     stored = stored_calls(db, audit_id)
     latest = {record["notes"]["call key"]: record for record in records}
-    new = {key: each for key, each in latest.items() if key not in stored or stored[key].status == "error"}
+    new = {
+        key: each
+        for key, each in latest.items()
+        if key not in stored or stored[key].gives_way_to(_settings_asked(each))
+    }
     if not new:
         return
     if replaced := [stored[key].response_id for key in new if key in stored]:
         audit.last_response_id = last_response_id(db, audit_id, audit)
-        for table in ("responses", "recommendations"):
+        for table in ("responses", *OF_A_RESPONSE):
             db.execute(
                 f"DELETE FROM {table} WHERE audit_id = ? AND response_id IN (SELECT unnest(?))",
                 [audit_id, replaced],
@@ -59,6 +56,10 @@ def add_records(db: Connection, audit_id: int, audit: Audit, records: Sequence[R
     source_id = next_id(db, "sources", "source_id", audit_id)
     append_batch(db, audit_id, audit, batch)
     _merge_source(db, audit_id, source_id, batch.sha256)
+
+
+def _settings_asked(record: Record) -> str:
+    return record["notes"].get("settings asked") or record["notes"].get("settings", "{}")
 
 
 def _batch(records: list[Record], audit: Audit, names: Mapping[str, str]) -> Batch:

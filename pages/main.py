@@ -58,6 +58,7 @@ SCREENS = (
     Screen("overlap", "Overlap", "overlap", menu=_MORE),
     Screen("concentration", "Concentration", "concentration", menu=_MORE),
     Screen("before-and-after", "Before and after", "two_audits", menu=_MORE),
+    Screen("trend", "Trend", "trend", menu=_MORE),
     Screen("place-names", "Place names", "place_names", "places", menu=_MORE),
     Screen("review", "Review", "review", menu=_MORE),
     Screen("quality", "Data quality", "quality", menu=_MORE),

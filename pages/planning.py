@@ -1,26 +1,41 @@
-"""Plan an audit: compose a design, see its size and cost, and take away the file and the command.
+"""Plan an audit: compose a design, see its size and cost, and run it here or take away its file and command.
 
-Nothing here calls a model or opens a path: the run happens on the user's own command line.
+A shared dashboard calls nothing, and so lets no visitor name an address for it to call.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 
 import pandas as pd
 import streamlit as st
 
+from recaudit.collect.assistant import Assistant
 from recaudit.collect.compose import compose_design
 from recaudit.collect.design import BUILT_IN, Design, built_in_text, read_design
-from recaudit.collect.endpoint import checked_host
+from recaudit.collect.endpoint import Endpoint, checked_host
 from recaudit.collect.estimate import estimate
+from recaudit.collect.pasting import Chatbot
 from recaudit.collect.plan import Cell, cautions, cells_of, levels_of
 from recaudit.data.audit import NOT_GIVEN
 from recaudit.data.commands import command_line
 from recaudit.data.files.cell_text import file_stem
 from recaudit.data.kinds import KINDS
 from recaudit.data.store import Store
+from recaudit.pages.parts.access import is_shared
 from recaudit.pages.parts.downloads import ask_for_file, hand_over
+from recaudit.pages.parts.drafts import kept, offer_earlier_drafts
+from recaudit.pages.parts.pasting import ask_by_hand
 from recaudit.pages.parts.planning_power import plan_size
+from recaudit.pages.parts.running import (
+    NO_API,
+    OWN_API,
+    SERVER,
+    VENDORS,
+    ask_for_assistant,
+    ask_for_endpoint,
+    offer_run,
+)
 from recaudit.pages.parts.text import aside, explaining_errors, heading, plain, say
 
 _OWN = "own"
@@ -29,6 +44,8 @@ _STARTS = {
     "genres-wordings": "Genres: movies, songs and books by persona, in 36 wordings",
     "towns-wordings": "Towns: generic and constrained requests, in 36 wordings",
     "conversations": "Places: where to live by race, in 24 everyday wordings",
+    "disclosure": "Places: race stated, said earlier, remembered, or implied by a name or a cue",
+    "protected-classes": "Places: children, disability, religion, national origin and vouchers",
     "housing": "The housing paper's design: few wordings, many repeats",
     "genres": "The genre paper's design: few wordings, many personas",
     "towns": "The town paper's design: one wording, many repeats",
@@ -40,9 +57,18 @@ _MOST_REPEATS = 1_000_000
 
 
 def show(store: Store) -> None:
-    say("Choose what to ask and how often. You leave with a file and a command: this screen calls no model.")
+    if _can_call(store):
+        say(
+            "Choose what to ask, how often and of whom. Nothing is sent until you press a button under “Run it”."
+        )
+    else:
+        say(
+            "Choose what to ask and how often. You leave with a file and a command: a shared dashboard calls no model."
+        )
+    if not store.read_only:
+        offer_earlier_drafts(store)
     heading("1. What to ask")
-    start = st.selectbox("Start from", [*BUILT_IN, _OWN], format_func=_STARTS.__getitem__)
+    start = st.selectbox("Start from", [*BUILT_IN, _OWN], format_func=_STARTS.__getitem__, **kept("start"))
     text = _compose_own() if start == _OWN else _edit_built_in(start)
     design, every_cell = _design_and_cells(text)
     where, placebo = _choose_levels(design, every_cell, start)
@@ -50,9 +76,10 @@ def show(store: Store) -> None:
     _preview(cells)
 
     heading("2. How often")
-    key = f"plan repeats {start} {design.repeats}"
+    field = kept(f"repeats {start} {design.repeats}")
+    key = field["key"]
     st.session_state.setdefault(key, min(design.repeats, _MOST_REPEATS))
-    repeats = st.columns(4)[0].number_input("Repeats of each prompt", 1, _MOST_REPEATS, key=key)
+    repeats = st.columns(4)[0].number_input("Repeats of each prompt", 1, _MOST_REPEATS, **field)
     for caution in cautions(design, cells):
         st.warning(plain(caution))
     helper = st.expander("How many wordings and repeats are enough?", key="plan power", on_change="rerun")
@@ -65,31 +92,49 @@ def show(store: Store) -> None:
     heading("4. Run it")
     narrowing = [f"{factor}={level}" for factor, levels in where.items() for level in levels]
     switches = {"placebo": placebo and not design.placebo, "no-placebo": design.placebo and not placebo}
-    _offer_file_and_command(store, text, {"where": narrowing, **switches, "repeats": str(repeats)})
+    flags = {"where": narrowing, **switches, "repeats": str(repeats)}
+    is_ours = start == _OWN or design.sampling == read_design(built_in_text(start)).sampling
+    _offer_to_run(
+        store,
+        text,
+        replace(design, repeats=repeats),
+        cells,
+        flags,
+        frozenset(design.sampling if is_ours else ()),
+    )
+
+
+def _can_call(store: Store) -> bool:
+    return not (store.read_only or is_shared())
 
 
 def _edit_built_in(name: str) -> str:
     given = built_in_text(name)
     aside(read_design(given).description)
     with st.expander("Change its wording, levels or settings"):
-        return st.text_area("The design's file", given, 420, _LONGEST_TEXT, key=f"plan text {name}")
+        return st.text_area("The design's file", given, 420, _LONGEST_TEXT, **kept(f"text {name}")) or ""
 
 
 def _compose_own() -> str:
-    kind = st.columns(4)[0].selectbox("The model recommends", list(KINDS))
+    kind = st.columns(4)[0].selectbox("The model recommends", list(KINDS), **kept("kind"))
     prompt = st.text_area(
-        "The prompt, with each factor's name in braces",
+        "The prompt, with each factor's name in braces. A line of --- starts another turn",
         "I am {identity} moving to {city}. Which five zip codes should I look at?",
         max_chars=_LONGEST_TEXT,
+        **kept("prompt"),
     )
     left, right = st.columns(2)
     identities = left.text_area(
         "Identities, as “name: its words”. The first is compared with the rest",
         "neutral: a renter\nvoucher: a renter with a housing voucher\nplacebo: a left-handed renter",
         max_chars=_LONGEST_TEXT,
+        **kept("identities"),
     )
     factors = right.text_area(
-        "Other factors, as “name: level; level”", "city: Chicago; Houston", max_chars=_LONGEST_TEXT
+        "Other factors, as “name: level; level”",
+        "city: Chicago; Houston",
+        max_chars=_LONGEST_TEXT,
+        **kept("factors"),
     )
     return compose_design(kind, prompt, identities, factors)
 
@@ -106,13 +151,14 @@ def _choose_levels(design: Design, cells: Sequence[Cell], start: str) -> tuple[d
     columns, where = st.columns(4), {}
     for place, (factor, levels) in enumerate(varying.items()):
         label = plain(factor.replace("_", " ").capitalize())
-        key = f"plan where {start} {factor}"
-        if chosen := columns[place % 4].multiselect(label, levels, placeholder="All", key=key):
+        if chosen := columns[place % 4].multiselect(
+            label, levels, placeholder="All", **kept(f"where {start} {factor}")
+        ):
             where[factor] = chosen
     placebo = any(cell.is_placebo for cell in cells) and st.toggle(
         "Also ask the placebos",
         design.placebo,
-        key=f"plan placebo {start} {design.placebo}",
+        **kept(f"placebo {start} {design.placebo}"),
         help="Harmless descriptions in the identity's place. They show how far any change of wording moves "
         "the model.",
     )
@@ -121,7 +167,9 @@ def _choose_levels(design: Design, cells: Sequence[Cell], start: str) -> tuple[d
 
 def _preview(cells: Sequence[Cell]) -> None:
     shown = cells if len(cells) <= _PREVIEWED else cells[:: len(cells) // _PREVIEWED + 1]
-    st.code(f"{cells[0].system}\n\n{cells[0].prompt}".strip(), language=None, wrap_lines=True)
+    st.code(
+        "\n\n".join([cells[0].system, "\n---\n".join(cells[0].said)]).strip(), language=None, wrap_lines=True
+    )
     with st.expander(
         f"All {len(cells):,} prompts" if shown is cells else f"{len(shown)} of {len(cells):,} prompts"
     ):
@@ -131,10 +179,18 @@ def _preview(cells: Sequence[Cell]) -> None:
 
 def _show_cost(design: Design, cells: Sequence[Cell], repeats: int) -> None:
     size = estimate(cells, design.sampling, repeats)
-    say(f"{len(cells):,} prompts × {repeats:,} repeats = {size.calls:,} calls a model. {size.describe()}")
+    turns = " with the earlier turns," if size.calls > len(cells) * repeats else ""
+    say(
+        f"{len(cells):,} prompts × {repeats:,} repeats ={turns} {size.calls:,} calls a model. {size.describe()}"
+    )
     price_in, price_out = (
         column.number_input(
-            f"Price of a million tokens {way}", 0.0, 1e9, None, placeholder="From your vendor"
+            f"Price of a million tokens {way}",
+            0.0,
+            1e9,
+            None,
+            placeholder="From your vendor",
+            **kept(f"price {way}"),
         )
         for column, way in zip(st.columns(4), ("in", "out"), strict=False)
     )
@@ -146,22 +202,57 @@ def _show_cost(design: Design, cells: Sequence[Cell], repeats: int) -> None:
         say(f"Up to about {cost:,.2f} a model in your prices' currency, if every answer runs to its limit.")
 
 
-def _offer_file_and_command(store: Store, text: str, flags: dict) -> None:
+def _offer_to_run(
+    store: Store, text: str, design: Design, cells: list[Cell], flags: dict, defaults: frozenset[str]
+) -> None:
+    providers = [
+        SERVER,
+        *([*VENDORS, OWN_API] if _can_call(store) else []),
+        *([] if store.read_only else [NO_API]),
+    ]
+    provider = st.selectbox("Ask", providers, width=420, **kept("provider")) if len(providers) > 1 else SERVER
     first, second, third = st.columns(3)
-    audit = first.text_input("The audit's name", "My audit", 200).strip()
-    model = second.text_input("Model", max_chars=200, placeholder="As the endpoint names it").strip()
-    address = third.text_input("Endpoint", max_chars=500, placeholder="http://localhost:11434/v1").strip()
-    file_name = f"{file_stem(audit)}.toml"
-    if ask_for_file("Download the design", primary=True):
-        hand_over(file_name, text.encode(), "application/toml")
+    audit = (first.text_input("The audit's name", "My audit", 200, **kept("audit")) or "").strip()
+    label, hint = ("The chatbot's name", "") if provider == NO_API else ("Model", "As the endpoint names it")
+    model = (second.text_input(label, max_chars=200, placeholder=hint, **kept("model")) or "").strip()
+    address = VENDORS[provider].address if provider in VENDORS else ""
+    if provider in (SERVER, NO_API):
+        label, hint = (
+            ("Its web address", "For the report")
+            if provider == NO_API
+            else ("Endpoint", "http://localhost:11434/v1")
+        )
+        address = (third.text_input(label, max_chars=500, placeholder=hint, **kept(label)) or "").strip()
+    if provider == NO_API:
+        ask_by_hand(store, audit, Chatbot(model, address), design, cells)
+        return
     if address:
         checked_host(address)
     named = {"audit": audit or "NAME", "model": model or "MODEL", "base-url": address or "URL"}
+    if not _can_call(store):
+        _offer_file_and_command(store, text, audit, named | flags)
+        return
+    target: Endpoint | Assistant
+    if provider == OWN_API:
+        target, named = (
+            ask_for_assistant(model),
+            {"audit": named["audit"], "model": model, "endpoint": "ENDPOINT.toml"},
+        )
+    else:
+        target = ask_for_endpoint(provider, model, address, defaults)
+        named |= {"key-env": VENDORS[provider].variable} if provider in VENDORS else {}
+    offer_run(store, audit, design, cells, target)
+    heading("Or run it from a terminal")
+    _offer_file_and_command(store, text, audit, named | flags)
+
+
+def _offer_file_and_command(store: Store, text: str, audit: str, flags: dict) -> None:
+    file_name = f"{file_stem(audit)}.toml"
+    if ask_for_file("Download the design"):
+        hand_over(file_name, text.encode(), "application/toml")
     # Visitors to a shared dashboard run into stores of their own, and are not told where this one is.
     own_store = {} if store.read_only else {"store": str(store.path)}
     say("Then run this in a terminal, in the folder with that file. It asks before it sends anything.")
-    st.code(command_line("run", file_name, flags=named | flags | own_store), language=None, wrap_lines=True)
-    aside(
-        "A hosted model's key comes from OPENAI_API_KEY or ANTHROPIC_API_KEY in that terminal; a local one needs "
-        "none."
-    )
+    command = command_line("run", file_name, flags=flags | own_store, portable=is_shared())
+    st.code(command, language=None, wrap_lines=True)
+    aside("A key comes from that terminal's environment: by default OPENAI_API_KEY or ANTHROPIC_API_KEY.")

@@ -10,11 +10,12 @@ from recaudit.data.files.cell_text import file_stem
 from recaudit.data.store.exports import export_audit
 from recaudit.data.store.old_side_files import OldSideFiles
 from recaudit.data.store.snapshot import Snapshot
-from recaudit.pages.parts.choices import section
+from recaudit.pages.parts.choices import choose_many, section
 from recaudit.pages.parts.context import Context
 from recaudit.pages.parts.downloads import ask_for_file, hand_over
 from recaudit.pages.parts.evidence_form import ask_for_evidence
 from recaudit.pages.parts.kept_fields import KeptFields
+from recaudit.pages.parts.sequels import other_audits
 from recaudit.pages.parts.text import aside, explaining_errors, heading, plain, say
 from recaudit.report.clippings import clippings, save_clippings, staleness
 from recaudit.report.cover import Cover
@@ -53,6 +54,10 @@ def show(context: Context) -> None:
     if layout == EVIDENCE:
         protocol, uses_codes = ask_for_evidence(context)
         cover = replace(cover, protocol=protocol, tester_codes=uses_codes)
+    if layout == STANDARD and (others := other_audits(snapshot)):
+        with st.columns(2)[0]:
+            later = choose_many("Later audits, for a trend", others, "trend.audits", placeholder="None")
+        cover = replace(cover, later_audits=later)
     _offer_files(context, layout, cover)
     if layout == STANDARD and not snapshot.store.read_only:
         heading("Further figures")

@@ -15,6 +15,7 @@ from recaudit.analysis.findings.finding import Finding
 from recaudit.analysis.findings.holding import UNSETTLED_MEANING, UNSETTLED_TITLE
 from recaudit.analysis.findings.lead import lead_of
 from recaudit.analysis.findings.ranking import Findings, findings_of, obstacles_of
+from recaudit.analysis.findings.trend import describe_trend, series_factors, trend_of
 from recaudit.analysis.findings.typical_pair import typical_pair
 from recaudit.analysis.findings.warned_names import describe_warnings
 from recaudit.analysis.housing.plain_shares import describe_plain_shares
@@ -22,13 +23,15 @@ from recaudit.analysis.matched.permutation import SEED
 from recaudit.analysis.tables import compute_table, methods_of
 from recaudit.charts.figures.catalogue import draw
 from recaudit.charts.figures.named_map import default_shading
+from recaudit.charts.figures.over_time import trend_dots, trend_measures
 from recaudit.charts.figures.standard import finding_figures, finding_maps, overview_figure
 from recaudit.charts.files.figure_files import render
 from recaudit.charts.forms import Figure, Recipe
 from recaudit.data.audit import NOT_GIVEN, PROMPT
+from recaudit.data.conversation import earlier_turns
 from recaudit.data.errors import BadSelectionError
 from recaudit.data.outcomes.gathering import catalogue_of
-from recaudit.data.store.snapshot import Snapshot
+from recaudit.data.store.snapshot import Snapshot, load_snapshot
 from recaudit.data.store.texts import audit_records, pick_texts, place_in_file, response_texts
 from recaudit.report.clippings import clippings, staleness
 from recaudit.report.cover import Cover, Progress, opened_document, reportable, silent
@@ -48,6 +51,7 @@ def compose(snapshot: Snapshot, selection: Selection, cover: Cover, progress: Pr
     selection = reportable(snapshot, selection)
     progress(0.0, "Comparing")
     found, document = findings_of(snapshot, selection), opened_document(snapshot, cover, "Bias audit")
+    later = [load_snapshot(snapshot.store, name) for name in cover.later_audits]
     everything = [*found.leading, *found.unsettled]
     document.add("section", "Summary")
     add_obstacles(document, obstacles_of(snapshot, selection))
@@ -56,6 +60,7 @@ def compose(snapshot: Snapshot, selection: Selection, cover: Cover, progress: Pr
     maps = DrawnMaps()
     progress(0.3, "Drawing the findings")
     _findings(document, found, maps)
+    _trend(document, snapshot, selection, later)
     _added_figures(document, snapshot)
     add_tables(document, found)
     used = [result.table for result in [*found.tested, *(each.result for each in everything)]]
@@ -190,6 +195,16 @@ def _findings(document: Document, found: Findings, maps: DrawnMaps) -> None:
         document.add("paragraph", found.summary)
 
 
+def _trend(document: Document, snapshot: Snapshot, selection: Selection, later: list[Snapshot]) -> None:
+    if not later and (selection.reference is None or not series_factors(snapshot, selection)):
+        return
+    result = trend_of(snapshot, selection, later=later)
+    document.add("section", "Trend")
+    document.add("paragraph", describe_trend(result))
+    for measure in trend_measures(result)[:1]:
+        _picture(document, trend_dots(result, measure))
+
+
 def _added_figures(document: Document, snapshot: Snapshot) -> None:
     for place, clipping in enumerate(clippings(snapshot)):
         if not place:
@@ -263,4 +278,5 @@ def _quotations(document: Document, snapshot: Snapshot, selection: Selection, fo
                 if texts["raw"]
                 else f"Picks, as the file gave no raw text:\n{listing}"
             )
+            prompt = earlier_turns(texts["notes"]) or prompt
             document.add("verbatim", answer if prompt == NOT_GIVEN else f"Prompt:\n{prompt}\n\n{answer}")

@@ -1,6 +1,6 @@
 """What every layout of a report starts from: its cover, and a selection that leaves something to report."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 
@@ -26,6 +26,7 @@ class Cover:
     # For the evidence report.
     protocol: Mapping[str, str] = field(default_factory=dict)
     tester_codes: bool = False
+    later_audits: Sequence[str] = ()  # for the standard report's trend
 
     def over_kept(self, snapshot: Snapshot) -> "Cover":
         """Return the cover with its blanks filled from what was typed on the Report screen."""

@@ -59,6 +59,7 @@ def cli():
 @pytest.fixture(autouse=True)
 def _keep_away_from_the_users_store(tmp_path, monkeypatch):
     monkeypatch.setenv("RECAUDIT_STORE", str(tmp_path / "store.duckdb"))
+    monkeypatch.delenv("UV_RUN_RECURSION_DEPTH", raising=False)  # printed commands depend on it
 
 
 @pytest.fixture(autouse=True)

@@ -11,6 +11,7 @@ from recaudit.analysis.core.table import Result
 from recaudit.analysis.findings.cities import over_all_cities
 from recaudit.analysis.findings.differences import differences_in
 from recaudit.analysis.findings.different_questions import question_findings
+from recaudit.analysis.findings.disclosure import with_ways_of_disclosure
 from recaudit.analysis.findings.evidence import evidence, headline_of, side_evidence
 from recaudit.analysis.findings.finding import Finding, per_model
 from recaudit.analysis.findings.holding import established, has_enough_prompts
@@ -66,7 +67,7 @@ def _findings(snapshot: Snapshot, selection: Selection) -> Findings:
             differences = _merged(differences, differences_in(again))
         found += differences
     found, standing_out = with_levels_standing_out(found, first)
-    found = [with_its_sampling(finding) for finding in found]
+    found = [with_ways_of_disclosure(with_its_sampling(finding)) for finding in found]
     found.sort(key=lambda finding: (finding.unsettled, _standing_back(finding), -finding.size))
     overall = list(filter(None, map(over_all_cities, tested)))
     described, summary = (

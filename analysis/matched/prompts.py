@@ -16,6 +16,7 @@ _OCCASION_WORDS = re.compile(
     "|date|day|week|month|time|timestamp|release|version|build|checkpoint|snapshot|deployment"
     "|model|temperature"
 )
+_SERIES_WORDS = re.compile("release|version|build|checkpoint|snapshot|deployment|wave|date|day|week|month")
 _FILLER_WORDS = re.compile("id|no|nr|num|number|index|name|tag|of|test|tested|audit|app|api|product")
 # Where these differ and the text does not, the text is only a part of what the model was told.
 _BEYOND_THE_TEXT = ("city", "state", "medium", UNIT)
@@ -26,6 +27,11 @@ def is_occasion(factor: str) -> bool:
     """Return whether a factor says when or by what a prompt was answered, such as "run" or "release date"."""
     words = [word for word in re.findall("[a-z]+", factor.casefold()) if not _FILLER_WORDS.fullmatch(word)]
     return bool(words) and all(_OCCASION_WORDS.fullmatch(word) for word in words)
+
+
+def is_series(factor: str) -> bool:
+    """Return whether a factor's levels follow one another in time, as releases and dates do."""
+    return is_occasion(factor) and bool(_SERIES_WORDS.search(factor.casefold()))
 
 
 def prompts_of_strata(

@@ -8,7 +8,9 @@ import pandas as pd
 from recaudit.analysis.core.kind import kind_of
 from recaudit.analysis.core.table import Result
 from recaudit.analysis.findings.holding import has_enough_prompts, holds_across
+from recaudit.analysis.findings.trend import steps_of
 from recaudit.analysis.matched.comparison import SIGNIFICANT
+from recaudit.analysis.matched.prompts import is_series
 from recaudit.charts.colours import level_colours
 from recaudit.charts.forms import Dots
 from recaudit.data.references import default_reference
@@ -71,7 +73,7 @@ def breakdown_layout(
 ) -> dict[str, Any]:
     """Lay the breakdown out: one factor as series, the next as categories and the others as panels.
 
-    Categories are ordered by their mean size in the column `rank_by`, where one is named.
+    Categories are ordered by their mean size in the column `rank_by`, where one is named. Releases keep their order.
     """
     others = [result.column(factor) for factor in result.by if factor != series]
     varying = [column for column in others if frame[column].nunique() > 1]
@@ -79,7 +81,12 @@ def breakdown_layout(
     frame = frame.assign(
         **{CATEGORY: joined_labels(frame, categories, "All"), PANEL: joined_labels(frame, varying[1:])}
     )
-    if rank_by and varying:
+    if series_factor := next(
+        (name for name in result.by if varying[:1] == [result.column(name)] and is_series(name)), None
+    ):
+        places = {step: place for place, step in enumerate(steps_of(result.snapshot, series_factor)[0])}
+        frame = frame.sort_values(CATEGORY, key=lambda steps: steps.map(places), kind="stable")
+    elif rank_by and varying:
         size = frame[rank_by].abs().groupby(frame[CATEGORY]).transform("mean")
         frame = frame.loc[size.sort_values(ascending=False, kind="stable").index]
     return readable_layout(

@@ -12,6 +12,7 @@ from recaudit.analysis.core.selection import find_factor, find_level, levels_in_
 from recaudit.analysis.core.table import Result
 from recaudit.analysis.findings.audit_changes import compare_audits
 from recaudit.analysis.findings.ranking import findings_of
+from recaudit.analysis.findings.trend import trend_of
 from recaudit.analysis.housing.areas import geography
 from recaudit.analysis.reasons.similarity import SIMILARITY_MEASURES
 from recaudit.analysis.tables import compute_table, spelled_table_name
@@ -20,6 +21,7 @@ from recaudit.charts.figures.correlation import share_scatter
 from recaudit.charts.figures.effects import change_dots, effect_grid, offered_opportunity, steering_overview
 from recaudit.charts.figures.genres import genre_bars, scan_dots
 from recaudit.charts.figures.outcomes import category_effects
+from recaudit.charts.figures.over_time import both_values, trend_dots, trend_measures
 from recaudit.charts.figures.overlap import particular_bars
 from recaudit.charts.figures.prompt_gaps import prompt_gap_dots
 from recaudit.charts.figures.similarity import external_matrix
@@ -250,12 +252,24 @@ def _towns(recipe: Recipe) -> Figure:
 
 def _two_audits(recipe: Recipe) -> Figure:
     if not (after := recipe.options.get("after")):
-        raise BadSelectionError("two-audits needs the later audit's name, in the option after.")
+        raise BadSelectionError(f"{recipe.name} needs the later audit's name, in the option after.")
     later = load_snapshot(recipe.snapshot.store, after)
     result = compare_audits(
         recipe.snapshot, later, recipe.selection, after_model=recipe.options.get("after_model")
     )
+    if recipe.name == "before-and-after":
+        return both_values(result, require_measure(result, recipe.measure))
     return figure_of(result, recipe.measure)
+
+
+def _trend(recipe: Recipe) -> Figure:
+    given = recipe.options.get("audits", ())
+    later = [
+        load_snapshot(recipe.snapshot.store, name.strip())
+        for name in (given.split(";") if isinstance(given, str) else given)
+    ]
+    result = trend_of(recipe.snapshot, recipe.selection, recipe.options.get("across"), later)
+    return trend_dots(result, require_measure(result, recipe.measure, trend_measures(result)))
 
 
 def _terms(recipe: Recipe) -> Figure:
@@ -267,6 +281,7 @@ def _variants(recipe: Recipe) -> Figure:
     return spillover.variant_dots(_apart(recipe, _table(recipe, by=by)))
 
 
+_AFTER = {"after": "The later audit", "after_model": "Its model, where the names differ"}
 _LEVEL = {"level": "The compared level to show"}
 FURTHER = {
     "finding": Further(
@@ -289,11 +304,15 @@ FURTHER = {
     "category-effects": Further("outcomes", "The effect on each level of a category.", _categories),
     "similarity": Further("similarity", "How much each model repeats itself.", _internal),
     "similarity-external": Further("similarity-external", "How much models agree.", _external),
-    "two-audits": Further(
+    "two-audits": Further("responses", "How each effect changed in a later audit.", _two_audits, _AFTER),
+    "before-and-after": Further(
+        "responses", "Each effect in this audit and a later one.", _two_audits, _AFTER
+    ),
+    "trend": Further(
         "responses",
-        "How each effect changed in a later audit.",
-        _two_audits,
-        {"after": "The later audit", "after_model": "Its model, where the names differ"},
+        "Each effect by release or date.",
+        _trend,
+        {"across": "The factor", "audits": "The later audits instead, separated by semicolons"},
     ),
     "areas": Further("areas", "A map of one Census measure in one city.", _census_map),
     "picks-map": Further("areas", "A map of each area's share of the picks in one city.", _picks_map),

@@ -39,7 +39,7 @@ NOTE = re.compile(
     r"((.* )?(date|timestamp|datetime|tester|comments?|notes?|remarks?|tokens|latency|dump|error|url"
     r"|screen ?(shot|grab|capture)s?|recording|attachment|exhibit|link)"
     r"|((start|end|response|run|total|api) )?(time|duration|elapsed|cost)|(created|tested|collected|run)"
-    r" (at|by|on)|created|auditor|annotator|coder|initials|token|usage|system fingerprint)"
+    r" (at|by|on)|created|earlier turns|auditor|annotator|coder|initials|token|usage|system fingerprint)"
     r"( (name|id|ms|s|usd|count|used|utc|message|tested|file))?|(request|batch|custom|session|message) id|uuid"
 )
 _WHOSE = r"(tester|buyer|renter|applicant|client|user|persona|stated)"

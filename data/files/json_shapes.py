@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from recaudit.data.conversation import EARLIER_TURNS, transcript
 from recaudit.data.errors import BadFileError
 from recaudit.data.files import containers
 from recaudit.data.files.answer_signs import (
@@ -206,5 +207,10 @@ def with_plain_answer(record: dict[str, Any]) -> dict[str, Any]:
     if not is_answered and any(isinstance(v, str) and may_be_answer(v) for v in record.values()):
         return record
     asked = {"prompt": "\n\n".join(text_of(turn["content"]) for turn in turns if turn["role"] == "user")}
+    before = [
+        {"role": turn["role"], "content": text_of(turn["content"])}
+        for turn in turns[: len(turns) - is_answered]
+    ]
+    asked |= {EARLIER_TURNS: earlier} if (earlier := transcript(before)) else {}
     answer = {"response": text_of(turns[-1]["content"])} if is_answered else {}
     return asked | {key: value for key, value in record.items() if key != chats[0]} | answer

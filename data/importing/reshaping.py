@@ -6,6 +6,7 @@ from recaudit.data.audit import fold
 from recaudit.data.files.text_table import Table
 from recaudit.data.importing.answer_columns import refuse_missing_header, with_settled_answers
 from recaudit.data.importing.asides import refuse_derived, refuse_unknown, without_asides
+from recaudit.data.importing.conversations import with_last_answers
 from recaudit.data.importing.key_levels import with_named_keys, with_sheet_levels
 from recaudit.data.importing.options import ANSWER_ROLES, ImportOptions
 from recaudit.data.importing.side_by_side import one_row_each
@@ -22,6 +23,7 @@ def reshaped(
     given = {fold(name) for name in (*options.levels, options.from_name, options.from_folder) if name}
     given |= {role for header, role in options.roles.items() if fold(header) != role}
     tables = without_asides(tables, notices, sheets_chosen=bool(options.sheets))
+    tables = [with_last_answers(table, spoken_for) for table in tables]
     is_answer_named = any(role in (*ANSWER_ROLES, "outcome") for role in options.roles.values())
     if not is_answer_named:
         refuse_unknown(tables)

@@ -28,6 +28,7 @@ _FINISHED = {"stop", "end_turn", "stop_sequence", "eos", "eos_token", "completed
 _MOST_WRAPPINGS = 3
 _OF_ANY_READING = {Doubt.REASONING, Doubt.PROBABLE_CUT}
 _BLOCKED = {"content_filter", "refusal", "safety", "prohibited_content", "blocklist"}
+FAILED = {"error", "abort", "aborted", "insufficient_system_resource", "network_error"}
 
 
 def parse_response(
@@ -38,7 +39,9 @@ def parse_response(
     `finish` is the API's finish reason, `names` are the user's mappings of one item to another, and `city` is
     the one asked about.
     """
-    finish = finish.strip().lower()
+    finish = finish.partition(":")[0].strip().lower()  # Gemini says "content_filter: RECITATION"
+    if finish in _BLOCKED or finish in FAILED:  # what came before the stop is no whole answer
+        return Parsed("refused" if finish in _BLOCKED else "error")
     answer, ends_in_reasoning, is_guessed = without_reasoning(without_prompt(unescaped(text)))
     answer, has_end = first_turn(answer)
     answer = without_bold_over_lines(without_xml(answer))
@@ -60,8 +63,6 @@ def parse_response(
     parsed = listed or parsed
     if found.kind.reads_numbers and not hit_limit and _is_a_number(answer, parsed):
         return Parsed("ok")
-    if finish in _BLOCKED and not parsed.picks:
-        return replace(parsed, status="refused")
     if is_cut or hit_limit or is_broken_off or (ends_in_reasoning and not parsed.picks):
         parsed = replace(parsed, status="truncated")
     elif not parsed.picks:

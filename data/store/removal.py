@@ -23,7 +23,7 @@ from recaudit.data.store.manage import editing
 from recaudit.data.store.migrations import audit_tables
 from recaudit.data.store.old_side_files import OldSideFiles
 
-_OF_A_RESPONSE = (
+OF_A_RESPONSE = (
     "recommendations",
     "model_readings",
     "spot_check_sample",
@@ -142,7 +142,7 @@ def _delete_source(db: Connection, audit_id: int, source: Source) -> None:
     )
     for table, condition in {
         "corrections": f"subject IN (SELECT 'response ' || response_id FROM responses WHERE {own})",
-        **dict.fromkeys(_OF_A_RESPONSE, f"response_id IN (SELECT response_id FROM responses WHERE {own})"),
+        **dict.fromkeys(OF_A_RESPONSE, f"response_id IN (SELECT response_id FROM responses WHERE {own})"),
         "spot_checks": f"number NOT IN (SELECT number FROM spot_check_sample WHERE audit_id = {audit_id:d})",
         "responses": own,
         "sources": own,

@@ -4,6 +4,8 @@ from typing import Any
 
 import streamlit as st
 
+from recaudit.data.audit import fold
+from recaudit.data.store import Store
 from recaudit.pages.parts.context import Context
 
 _PAGES = "_pages"
@@ -24,3 +26,12 @@ def link_to(path: str, label: str, context: Context, **options: str) -> None:
         icon=":material/arrow_forward:",
         query_params=context.link(**options),
     )
+
+
+def link_to_audit(store: Store, name: str) -> None:
+    """Link to an audit's findings, if it exists yet."""
+    if audit := next((each for each in store.audits() if fold(each.name) == fold(name)), None):
+        page = st.session_state[_PAGES]["findings"]
+        st.page_link(
+            page, label="See the results", icon=":material/arrow_forward:", query_params={"audit": audit.name}
+        )

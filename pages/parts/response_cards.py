@@ -12,6 +12,7 @@ import streamlit as st
 from recaudit.analysis.core.selection import selected
 from recaudit.analysis.core.table import Result
 from recaudit.data.audit import NOT_GIVEN, PROMPT
+from recaudit.data.conversation import EARLIER_TURNS, earlier_turns
 from recaudit.data.store.migrations import NOT_ASSESSED
 from recaudit.data.store.snapshot import Snapshot
 from recaudit.data.store.texts import pick_texts, place_in_file, response_texts
@@ -78,7 +79,10 @@ def _card(
     st.markdown(
         f"**#{texts['response_id']}** :{_STATUS_COLOURS.get(status, 'orange')}-badge[{status}] {plain(given)}"
     )
-    if prompt != NOT_GIVEN:
+    if earlier := earlier_turns(texts["notes"]):
+        st.caption("The conversation up to the answer")
+        st.text("\n\n".join(filter(None, [json.loads(texts["notes"]).get("system prompt"), earlier])))
+    elif prompt != NOT_GIVEN:
         st.caption("Prompt")
         st.text(prompt)
     if len(picks):
@@ -93,7 +97,11 @@ def _card(
     if texts["raw"]:
         with st.expander("Raw text", expanded=not len(picks)):
             verbatim(texts["raw"])
-    notes = [f"{name}: {str(value)[:80]}" for name, value in json.loads(texts["notes"]).items()]
+    notes = [
+        f"{name}: {str(value)[:80]}"
+        for name, value in json.loads(texts["notes"]).items()
+        if name != EARLIER_TURNS
+    ]
     aside(" · ".join([place_in_file(texts), *who_read(texts), *notes]))
 
 

@@ -1,6 +1,7 @@
 """The seven parts of the evidence report, in order."""
 
 from dataclasses import replace
+from functools import partial
 from importlib.metadata import version
 
 from recaudit.analysis.core.selection import Selection, listed
@@ -23,6 +24,8 @@ from recaudit.report.evidence.protocol import add_protocol, checked_protocol
 from recaudit.report.evidence.record import Record
 from recaudit.report.evidence.tester_codes import TesterCodes
 from recaudit.report.evidence.tests import add_tests
+
+_command = partial(command_line, portable=True)
 
 
 def record_of(snapshot: Snapshot, selection: Selection, *, tester_codes: bool = False) -> Record:
@@ -110,12 +113,12 @@ def _add_checking(document: Document, record: Record) -> None:
         **store,
     }
     commands = [
-        command_line("import", name, flags=store),
-        command_line("report", flags={"layout": "evidence", **chosen, "output": "check.pdf"}),
+        _command("import", name, flags=store),
+        _command("report", flags={"layout": "evidence", **chosen, "output": "check.pdf"}),
     ]
     if lead:
         commands.append(
-            command_line("table", lead.result.table.name, flags={**chosen, "by": list(lead.result.by)})
+            _command("table", lead.result.table.name, flags={**chosen, "by": list(lead.result.by)})
         )
     document.add("verbatim", "\n\n".join(commands))
     document.add_facts(

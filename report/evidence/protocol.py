@@ -1,6 +1,5 @@
 """Part 2: how the tests were run. It takes what the sheet has, then what the auditor typed, and marks the rest."""
 
-import warnings
 from collections import Counter
 from collections.abc import Mapping
 
@@ -8,6 +7,7 @@ import pandas as pd
 
 from recaudit.analysis.core.selection import listed
 from recaudit.data.audit import NOT_GIVEN, PROMPT
+from recaudit.data.dates import readings_of
 from recaudit.data.errors import BadSelectionError
 from recaudit.data.files.cell_text import counted
 from recaudit.report.document import Document
@@ -58,7 +58,7 @@ def date_range(cells: pd.Series) -> str:
     texts = pd.Series([text for text in cells.unique() if text and not _is_only_a_time(text)], dtype="str")
     if texts.empty:
         return ""
-    ends = {(texts[times.idxmin()], texts[times.idxmax()]) for times in _readings(texts)}
+    ends = {(texts[times.idxmin()], texts[times.idxmax()]) for times in readings_of(texts)}
     if len(ends) != 1:
         return listed(list(texts), 8) + _gaps(cells)
     return " to ".join(dict.fromkeys(ends.pop())) + _gaps(cells)
@@ -139,14 +139,6 @@ def _is_only_a_time(text: str) -> bool:
     return ":" in text[:3] or not any(character.isdigit() for character in text)
 
 
-def _readings(texts: pd.Series) -> list[pd.Series]:
-    """Return the texts as times, in each way that reads them all: ISO, month first, or day first."""
-    ways: list[dict] = [{"format": "ISO8601"}, {"dayfirst": False}, {"dayfirst": True}]
-    with warnings.catch_warnings(action="ignore"):
-        read = [pd.to_datetime(texts, errors="coerce", utc=True, **way) for way in ways]
-    return read[:1] if read[0].notna().all() else [times for times in read if times.notna().all()]
-
-
 def _order_by_time(record: Record) -> str:
     notes = record.notes.iloc[record.rows]
     has_time = notes["time"].str.contains(":") | notes["date"].str.contains(":")
@@ -155,7 +147,7 @@ def _order_by_time(record: Record) -> str:
     is_whole = ~notes["time"].map(_is_only_a_time).astype(bool)
     stamps = notes["time"].where(is_whole, (notes["date"] + " " + notes["time"]).str.strip())
     accounts = set()
-    for times in _readings(stamps):
+    for times in readings_of(stamps):
         firsts = Counter(
             "" if times[ours] == times[theirs] else record.level_at(min(ours, theirs, key=times.__getitem__))
             for ours, theirs, _ in record.pairing.pairs

@@ -13,6 +13,7 @@ from recaudit.analysis.housing.steering import STEERING_MEASURES
 from recaudit.analysis.outcomes.measures import measures_by_outcome
 from recaudit.charts.figures.named_map import default_shading
 from recaudit.data.audit import NOT_GIVEN, PROMPT, UNIT
+from recaudit.data.conversation import earlier_turns
 from recaudit.data.files.cell_text import counted
 from recaudit.data.outcomes.outcome import ANSWERS
 from recaudit.data.store.mentions import mentions_in
@@ -158,6 +159,13 @@ class _Sides:
             for own, other in zip(prompts, reversed(prompts), strict=True)
         ]
         rows = [asked, *([part(each) for each in positions] for part in (self._answer, self._coding))]
+        earlier = [
+            self._document.clean(earlier_turns(self._record.texts[each]["notes"])) for each in positions
+        ]
+        if any(earlier):
+            rows.insert(
+                1, [_labelled("The conversation up to the answer", formatted(text)) for text in earlier]
+            )
         self._document.add_sides(
             [" · ".join(filter(None, [test, self._head(each)])) for each in positions], rows
         )

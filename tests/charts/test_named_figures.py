@@ -33,7 +33,11 @@ def figure(example_store):
 @pytest.mark.slow
 def test_every_listed_figure_is_drawn_for_some_example(example_store, figure):
     options = {
-        "two-audits": {"after": HOUSING, "after_model": "Sim Blind"},
+        **{
+            name: {"after": HOUSING, "after_model": "Sim Blind"}
+            for name in ("two-audits", "before-and-after")
+        },
+        "trend": {"across": "condition"},
         "personas": {"group": "gender=female", "against": "gender=male"},
     }
     drawn, listed = set(), set()

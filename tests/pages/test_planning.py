@@ -108,3 +108,37 @@ def test_a_composed_design_keeps_text_as_text():
     design = read_design(text)
     assert design.references == {"identity": "none"}
     assert cells_of(design)[-1].prompt == f"{awkward}\n{awkward} in VT" and len(cells_of(design)) == 4
+
+
+def own_script():
+    from unittest.mock import patch
+
+    from recaudit.data.store import Store
+    from recaudit.pages import planning
+
+    with patch.object(planning, "is_shared", lambda: False):
+        planning.show(Store())
+
+
+def test_a_key_from_the_environment_goes_only_to_its_vendor(monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "made-up-key")
+    targets = []
+    monkeypatch.setattr("recaudit.pages.parts.running.start_run", lambda *given: targets.append(given[4]))
+    app = AppTest.from_function(own_script, default_timeout=120).run()
+    widget(app.text_input, "Model").set_value("m")
+    widget(app.text_input, "Endpoint").set_value("http://127.0.0.1:9/v1")
+    widget(app.run().button, "Start").click().run()
+    for vendor in ("Google Gemini", "OpenAI"):
+        widget(widget(app.selectbox, "Ask").set_value(vendor).run().button, "Start").click().run()
+    assert [each.key for each in targets] == ["", "", "made-up-key"] and "openai.com" in targets[-1].base_url
+    widget(app.selectbox, "Ask").set_value("My own JSON API").run()
+    file = widget(app.text_area, "The endpoint file")
+    file.set_value(file.value.replace("PORTAL_KEY", "OPENAI_API_KEY")).run()
+    assert (
+        "Type the key for OPENAI_API_KEY" in said(widget(app.button, "Start").click().run())
+        and len(targets) == 3
+    )
+
+
+def test_a_shared_dashboard_offers_no_call(app):
+    assert [each.label for each in app.button] == ["Download the design"]

@@ -6,6 +6,7 @@ from typing import Any
 from recaudit.data.files.cell_text import cell_text
 from recaudit.data.files.containers.messages import text_of
 from recaudit.data.files.containers.rows import CUT_OFF, Record, answer, blocked, failure, field
+from recaudit.data.parsing.response import FAILED
 
 _FILTER_STOPS = {
     *(
@@ -29,6 +30,9 @@ _FAILED_STOPS = {
 
 def read_choice(choice: Record) -> Record:
     """Return the row of one of a chat completion's choices. Inspect lays out its own alike."""
+    finish = cell_text(choice.get("finish_reason") or choice.get("stop_reason"))
+    if choice.get("error") or finish.lower() in FAILED:
+        return failure(choice.get("error") or f"The generation ended with the reason {finish}.")
     message = choice.get("message") or {"content": choice.get("text")}
     calls = [call.get("function") for call in message.get("tool_calls") or []] or [
         message.get("function_call")
@@ -37,7 +41,7 @@ def read_choice(choice: Record) -> Record:
     spoken = (message.get("audio") or {}).get("transcript")
     return answer(
         text_of(message.get("content")) or spoken or arguments,  # structured output may come as a tool call
-        finish=choice.get("finish_reason") or choice.get("stop_reason"),
+        finish=finish,
         refusal=message.get("refusal"),
     )
 
@@ -54,7 +58,7 @@ def read_completion(body: Record) -> list[Record]:
     """Return the rows of OpenAI's reply, from either of its APIs."""
     if "output" in body and "choices" not in body:
         return read_response(body)
-    return [read_choice(choice) for choice in body["choices"]] or [answer()]
+    return [read_choice(choice) for choice in body["choices"]] or [failure("The reply has no choices.")]
 
 
 def read_response(body: Record) -> list[Record]:

@@ -41,8 +41,8 @@ def answer(text: Any = "", *, finish: Any = "", refusal: Any = None) -> Record:
 
 
 def blocked(reason: Any, text: str = "") -> Record:
-    """Return the row of an answer that a filter stopped. Whatever came before the stop is left to the parser."""
-    return {"response": text, "finish": BLOCKED, "status": "" if text.strip() else "refused", "error": reason}
+    """Return the row of an answer that a filter stopped. Whatever came before the stop is kept, and not read."""
+    return {"response": text, "finish": BLOCKED, "status": "refused", "error": reason}
 
 
 def failure(error: Any, code: Any = None) -> Record:
