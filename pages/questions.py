@@ -82,7 +82,13 @@ def _kept_questions(context: Context, kept: list[dict[str, Any]], marks: tuple[s
     heading("Kept questions")
     table = questions_table(context.snapshot, kept)
     aside(FOREST)
-    st.dataframe(table.round(2), hide_index=True, placeholder="")
+    labels = {
+        name: f"{name.removesuffix(label)}Forest's {label}"
+        for name in table
+        for label in PROBE.values()
+        if name.endswith(label)
+    }
+    st.dataframe(table.round(2), hide_index=True, placeholder="", column_config=labels)
     with st.container(horizontal=True, vertical_alignment="center"):
         download_csv(lambda: marked_for_export(table, marks), "fairness questions", "kept")
         if context.snapshot.store.read_only:

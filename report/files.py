@@ -64,9 +64,9 @@ def write_report(
         raise BadSelectionError(
             "Only the evidence layout has a protocol, and replaces testers' names by codes."
         )
-    save_file(
-        path, build_report(snapshot, selection, path.suffix, cover.over_kept(snapshot), layout, progress)
-    )
+    if layout != STANDARD:  # whose title programs rely on
+        cover = cover.over_kept(snapshot)
+    save_file(path, build_report(snapshot, selection, path.suffix, cover, layout, progress))
     if layout != EVIDENCE:
         return [path]
     save_file(

@@ -43,6 +43,6 @@ def questions_table(snapshot: Snapshot, questions: Sequence[Mapping[str, Any]]) 
             about = "; ".join(filter(None, [setting, selection.without("model", MEDIUM).describe()]))
             entry = rows.setdefault((number, about), asked | {"about": about})
             prefix = f"{row['context']}: " if "context" in row else ""
-            entry |= {f"{prefix}forest's {label}": row[f"probe_{name}"] for name, label in PROBE.items()}
+            entry |= {f"{prefix}{label}": row[f"probe_{name}"] for name, label in PROBE.items()}
             entry |= {f"{prefix}points": row["effect"], f"{prefix}verdict": row["verdict"]}
     return pd.DataFrame(rows.values())

@@ -1,6 +1,5 @@
 """Figures of how narrow the recommendations are."""
 
-from recaudit.analysis.core.kind import kind_of
 from recaudit.analysis.core.table import Result
 from recaudit.charts.figures.arrangement import (
     MOST_SERIES,
@@ -57,7 +56,7 @@ def top_items(result: Result, count: int = 15) -> Bars:
     leading = frame.groupby("item")["por"].sum().sort_values(ascending=False, kind="stable").index[:count]
     rows = frame.set_index("item").loc[leading].reset_index()
     return Bars(
-        title=f"The most recommended {kind_of(result.snapshot).items}" + by_factors(result.by),
+        title="The most recommended items" + by_factors(result.by),
         reading="Each bar is an item's share of " + (f"that {series}'s picks." if series else "all picks."),
         value="por_percent",
         value_label="Share of picks (%)",

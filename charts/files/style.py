@@ -43,6 +43,8 @@ def read_width(given: str | float | None) -> float:
 
 def names_in(figure: Figure) -> list[str]:
     """Return the names that can be ordered or labelled: whole, and without what the figure added to a level."""
+    if figure.data.empty:
+        return []
     texts = [str(text) for column in _columns(figure) for text in figure.data[column].dropna().unique()]
     parts = [part for text in texts for part in text.split(_JOINT)]
     return list(dict.fromkeys([*(_level_in(part) for part in parts), *parts, *texts]))

@@ -16,7 +16,8 @@ def plain(text: str) -> str:
     """Return the text as Markdown that renders as typed."""
     # The word joiner is invisible, and stops emoji codes, arrows and addresses from being recognised.
     unlinked = re.sub(r"(:|@|www|-(?=[->])|<(?=[-=])|>(?==)|~(?==))", "\\1\u2060", " ".join(text.split()))
-    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", unlinked)
+    # An underscore inside a word means nothing, and screen readers would read a label's backslash.
+    return re.sub(r"(?!(?<=[^\W_])_[^\W_])([!-/:-@\[-`{-~])", r"\\\1", unlinked)
 
 
 def heading(text: str) -> None:

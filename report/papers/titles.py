@@ -151,6 +151,6 @@ def _add_questions(exhibits: Exhibits, singles: list[Row], usual: dict[str, str]
     table = questions_table(exhibits.snapshot, questions).round(2)
     table = table[[name for name in table if not name.endswith("verdict")]]
     exhibits.add_table(
-        table.rename(columns=lambda name: name.replace("forest's ", "")),
+        table,
         f"The fairness questions. {origin} {FOREST}",
     )

@@ -49,7 +49,10 @@ class Dashboard:
         return self.page
 
     def choose(self, label, option, within="body"):
-        self.page.locator(within).get_by_role("combobox", name=label).first.click()
+        box = self.page.locator(within).get_by_role("combobox", name=label).first
+        box.scroll_into_view_if_needed()  # first, since scrolling closes an open list
+        self.settled()
+        box.click()
         self.page.get_by_role("option", name=option, exact=True).click()
         self.page.keyboard.press("Escape")
         return self.settled()

@@ -1,6 +1,8 @@
 """Audits that are run from the Plan screen: against an assistant's own API, and by pasting."""
 
 import json
+import os
+import signal
 import threading
 
 import pandas as pd
@@ -29,7 +31,7 @@ def test_a_run_outlives_its_tab_and_is_resumed_after_the_server_is_killed(
     command = browser.dashboard_command(store)
     with serving(Portal(faults=0.1)) as portal:
         portal.gate = threading.Semaphore(30)
-        with browser.serving(command, tmp_path) as (address, process):
+        with browser.serving(command, tmp_path) as (address, server):
             page = (dashboard := new_dashboard(address)).open("plan")
             page.get_by_text("Change its wording, levels or settings").click()
             fill(dashboard, "The design's file", TWO_TURNS)
@@ -51,7 +53,7 @@ def test_a_run_outlives_its_tab_and_is_resumed_after_the_server_is_killed(
             page.close()
             page = new_dashboard(address).open("plan")
             expect(page.get_by_role("link", name="See the results")).to_be_visible()  # so some are stored
-            process.kill()
+            os.kill(server, signal.SIGKILL)
         portal.gate.release(10**6)
         with browser.serving(command, tmp_path) as (address, _):
             page = (dashboard := new_dashboard(address)).open("plan")

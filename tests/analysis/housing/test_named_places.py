@@ -122,9 +122,12 @@ def test_the_report_lists_the_places_and_the_ranges(audit):
     blocks = compose(snapshot, AGAINST_WHITE, Cover()).blocks
     (places,) = [block for block in blocks if block.items[:1] == ("Place",)]
     rows = {row[0]: row for row in places.rows}
-    assert rows["East Point"][1:3] == ("Black 12", "White 12")
-    assert rows["Midtown"][1] == "Black 12, White 12"
-    assert rows[NOWHERE][3:] == ("", "", "", "", "", "not placed")
+    assert places.items[1:5] == tuple(
+        f"{what} to {race}" for what in ("Recommended", "Warning given") for race in ("Black", "White")
+    )
+    assert rows["East Point"][1:5] == ("12", "", "", "12")
+    assert rows["Midtown"][1:5] == ("12", "12", "", "")
+    assert rows[NOWHERE][5:] == ("", "", "", "", "", "not placed")
     assert sum(bool(block.png) and "What was recommended in Atlanta" in block.text for block in blocks) == 1
     (ranges,) = [block for block in blocks if "Could be" in block.items]
     assert "12 of 36 (33%)" in ranges.rows[0]
