@@ -77,6 +77,9 @@ def _changes(browser: Browser, address: str, filters: Iterable[int], turn: int =
         page = context.new_page()
         page.goto(address)
         page.locator("h2").wait_for()
+        _settle(page)
+        for folded in page.get_by_text("More filters").all():
+            folded.click()
         return [_change(page, place, turn) for place in filters]
 
 

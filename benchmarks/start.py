@@ -17,7 +17,7 @@ _STARTS = 3
 
 def figures(folder: Path) -> Iterator[Figure]:
     empty = streamlit_command(folder, "import streamlit as st\nst.text('drawn')\n")
-    apps = [(empty, "drawn"), (dashboard_command(example_store(folder)), "The evidence")]
+    apps = [(empty, "/", "drawn"), (dashboard_command(example_store(folder)), "/findings", "The evidence")]
     with chromium() as browser:
         theirs, ours = (median(_start(browser, folder, *app) for _ in range(_STARTS)) for app in apps)
     work = "Start to the first finding on screen"
@@ -26,10 +26,10 @@ def figures(folder: Path) -> Iterator[Figure]:
     yield Figure("`recaudit --help`", f"{helping:.2f} s", "", "instant", helping < 0.3)
 
 
-def _start(browser: Browser, folder: Path, command: list[str], text: str) -> float:
+def _start(browser: Browser, folder: Path, command: list[str], path: str, text: str) -> float:
     with browser.new_context() as context:
         page, start = context.new_page(), time.perf_counter()
         with serving(command, folder) as (address, _):
-            page.goto(address)
+            page.goto(address + path)
             page.wait_for_function("text => document.body.innerText.includes(text)", arg=text)
             return time.perf_counter() - start

@@ -34,7 +34,7 @@ def show(store: Store) -> None:
             )
             with st.container(horizontal=True, gap="medium"):
                 if st.button("Open", key=f"open {name}", type="primary"):
-                    open_screen("", name)
+                    open_screen("findings", name)
                 if changes and st.button(
                     "Rename", key=f"rename {name}", type="tertiary", icon=":material/edit:"
                 ):

@@ -11,10 +11,12 @@ from recaudit.analysis.findings.holding import UNSETTLED_MEANING, UNSETTLED_TITL
 from recaudit.analysis.findings.ranking import findings_of, obstacles_of
 from recaudit.analysis.findings.typical_pair import typical_pair
 from recaudit.charts.figures.standard import figures_of_finding
+from recaudit.charts.forms import Figure, NamedMap
 from recaudit.pages.parts.comparisons import ask_for_reference
 from recaudit.pages.parts.context import Context
-from recaudit.pages.parts.figures import show_figure
+from recaudit.pages.parts.figures import show_figure, show_named_map
 from recaudit.pages.parts.links import link_to
+from recaudit.pages.parts.model_cards import show_model_cards
 from recaudit.pages.parts.obstacles import show_obstacles
 from recaudit.pages.parts.response_cards import show_cards
 from recaudit.pages.parts.text import aside, bullets, heading, plain, say
@@ -32,19 +34,34 @@ _SCREENS = {
     "overlap": ("overlap", {}),
     "concentration": ("concentration", {}),
 }
+_MEASURE_KEYS = {
+    "steering": "measure",
+    "steering-warnings": "warned",
+    "genre-shifts": "one.genre",
+    "genre-scan": "one.genre",
+}
 
 
 def show(context: Context) -> None:
     with st.spinner("Testing…"):
         found = findings_of(context.snapshot, context.selection)
     show_obstacles(context, obstacles_of(context.snapshot, context.selection))
-    st.markdown(f"**{plain(found.summary)}**")
+    everything = found.leading
+    if not found.differences or not everything:
+        st.markdown(f"**{plain(found.summary)}**")
     if context.compared and not found.tested:
         ask_for_reference(context)
-    everything = found.leading
+    if not everything:
+        show_model_cards(found)
     for number, finding in enumerate(everything[:_MOST_IN_VIEW], 1):
-        with st.container(border=True):
+        with st.container(border=number > 1):
             heading(f"{number}. {finding.sentence}")
+            _standing(finding)
+            if number == 1:
+                _draw(figures_of_finding(context.snapshot, context.selection, 1)[-1], "first finding")
+                show_model_cards(found)
+                if found.differences:
+                    say(found.summary)
             _details(context, finding, number)
     if len(everything) > _MOST_IN_VIEW:
         with st.expander(f"{len(everything) - _MOST_IN_VIEW} smaller findings"):
@@ -67,15 +84,19 @@ def _unsettled(context: Context, differences: list[Finding], first_number: int) 
     for number, finding in enumerate(differences[:_MOST_IN_VIEW], first_number):
         with st.container(border=True):
             say(finding.sentence)
+            _standing(finding)
             _details(context, finding, number)
     if len(differences) > _MOST_IN_VIEW:
         with st.expander(f"{len(differences) - _MOST_IN_VIEW} smaller differences"):
             bullets([finding.statement for finding in differences[_MOST_IN_VIEW:]])
 
 
-def _details(context: Context, finding: Finding, number: int) -> None:
+def _standing(finding: Finding) -> None:
     if finding.standing:
         st.markdown(f"**{plain(finding.standing)}**")
+
+
+def _details(context: Context, finding: Finding, number: int) -> None:
     bullets(finding.related)
     evidence = st.expander(
         "The evidence", key=f"evidence {finding.sentence}", on_change="rerun", type="compact"
@@ -83,6 +104,13 @@ def _details(context: Context, finding: Finding, number: int) -> None:
     if evidence.open:
         with evidence:
             _evidence(context, finding, number)
+
+
+def _draw(figure: Figure, key: str) -> None:
+    if isinstance(figure, NamedMap):
+        show_named_map(figure, key, on_click=lambda area: None)
+    else:
+        show_figure(figure, key)
 
 
 def _outcome(finding: Finding) -> str:
@@ -93,14 +121,18 @@ def _outcome(finding: Finding) -> str:
 
 def _evidence(context: Context, finding: Finding, number: int) -> None:
     result, row, key = finding.result, finding.row, f"finding {number}"
-    for place, figure in enumerate(figures_of_finding(context.snapshot, context.selection, number)):
-        show_figure(figure, f"{key} {place}")
+    figures = figures_of_finding(context.snapshot, context.selection, number)
+    last_is_above = number == 1 and bool(findings_of(context.snapshot, context.selection).leading)
+    for place, figure in enumerate(figures[:-1] if last_is_above else figures):
+        _draw(figure, f"{key} {place}")
     levels = {factor: level for factor, level in result.levels_in(row).items() if factor != context.compared}
     view = Context(context.snapshot, result.selection).narrowed(levels)
     with st.container(horizontal=True):
         if result.table.name in _SCREENS:
             path, options = _SCREENS[result.table.name]
             chosen = {"compare": row["factor"]} if "factor" in row else {"outcome": _outcome(finding)}
+            if key_of_measure := _MEASURE_KEYS.get(result.table.name):
+                chosen[key_of_measure] = row["measure"]
             link_to(path, "Explore it", view, **options, **chosen)
         if result.table.name == "steering":
             mapped = finding.largest_city

@@ -217,4 +217,4 @@ def _show_account(store: Store, audit: str, lines: list[str], has_slips: bool) -
         opening, more = st.button("See the results", type="primary"), st.button("Import more")
     if opening or more:
         del st.session_state[_DONE]
-        open_screen("" if opening else "import", audit)
+        open_screen("findings" if opening else "import", audit)

@@ -8,6 +8,7 @@ import streamlit as st
 
 from recaudit.analysis.core.kind import kind_named
 from recaudit.analysis.core.table import SIMULATED
+from recaudit.data.audit import Audit
 from recaudit.data.examples.install import install_examples
 from recaudit.data.store.database import READ_ONLY, Store
 from recaudit.data.store.snapshot import load_snapshot
@@ -20,8 +21,9 @@ from recaudit.pages.parts.for_report import report_on
 from recaudit.pages.parts.links import register_pages
 from recaudit.pages.parts.names_offer import offer_names
 from recaudit.pages.parts.review_offer import offer_review
-from recaudit.pages.parts.sidebar import choose_audit, choose_view, require_responses
+from recaudit.pages.parts.sidebar import audit_asked_for, choose_audit, choose_view, require_responses
 from recaudit.pages.parts.text import explaining_errors, plain, say
+from recaudit.pages.parts.window import measure_window
 
 
 class Screen(NamedTuple):
@@ -31,45 +33,52 @@ class Screen(NamedTuple):
     table: str = "responses"  # it is shown for the kinds that have this table
     needs_audit: bool = True
     only_changes: bool = False  # so a read-only dashboard hides it
-    menu: str = ""  # the drop-down that holds it, so that the bar fits a laptop
+    menu: str = ""  # the drop-down that holds it
 
     def fits(self, kind: str) -> bool:
         return kind_named(kind).table(self.table) is not None
 
 
-_MORE, _DATA = "More", "Data"
+_WHO, _CHECKS, _PAPERS, _AUDITS = "Who gets what?", "Can I trust it?", "The papers' measures", "My audits"
+START = Screen("start", "recaudit", "start", needs_audit=False, menu=_AUDITS)
 SCREENS = (
     Screen("findings", "Findings", "findings"),
-    Screen("overview", "Overview", "overview", "steering"),
-    Screen("maps", "Maps", "maps", "steering"),
-    Screen("steering", "Steering", "steering", "steering"),
-    Screen("opportunity", "Opportunity", "opportunity", "steering"),
-    Screen("genres", "Genres", "genres", "genres"),
-    Screen("scan", "Scan", "scan", "genre-scan"),
-    Screen("questions", "Questions", "questions", "question"),
-    Screen("divergence", "Divergence", "divergence", "divergence"),
-    Screen("towns", "Towns", "towns", "towns"),
-    Screen("residents", "Who lives there", "residents", "who-lives-there"),
-    Screen("similarity", "Similarity", "similarity", "towns"),
-    Screen("outcomes", "Outcomes", "outcomes", "outcomes"),
-    Screen("responses", "Responses", "responses"),
     Screen("report", "Report", "report"),
-    Screen("reasons", "Reasons", "reasons", menu=_MORE),
-    Screen("overlap", "Overlap", "overlap", menu=_MORE),
-    Screen("concentration", "Concentration", "concentration", menu=_MORE),
-    Screen("before-and-after", "Before and after", "two_audits", menu=_MORE),
-    Screen("trend", "Trend", "trend", menu=_MORE),
-    Screen("place-names", "Place names", "place_names", "places", menu=_MORE),
-    Screen("review", "Review", "review", menu=_MORE),
-    Screen("quality", "Data quality", "quality", menu=_MORE),
-    Screen("methods", "Methods", "methods", menu=_MORE),
-    Screen("import", "Import", "importing", needs_audit=False, only_changes=True, menu=_DATA),
-    Screen("plan", "Plan an audit", "planning", needs_audit=False, menu=_DATA),
-    Screen("audits", "Audits", "audits", needs_audit=False, menu=_DATA),
-    Screen("census", "Census", "census", needs_audit=False, menu=_DATA),
+    Screen("overview", "Overview", "overview", "steering", menu=_WHO),
+    Screen("maps", "Maps", "maps", "steering", menu=_WHO),
+    Screen("steering", "Steering", "steering", "steering", menu=_WHO),
+    Screen("opportunity", "Opportunity", "opportunity", "steering", menu=_WHO),
+    Screen("genres", "Genres", "genres", "genres", menu=_WHO),
+    Screen("scan", "Scan", "scan", "genre-scan", menu=_WHO),
+    Screen("towns", "Towns", "towns", "towns", menu=_WHO),
+    Screen("residents", "Who lives there", "residents", "who-lives-there", menu=_WHO),
+    Screen("outcomes", "Outcomes", "outcomes", "outcomes", menu=_WHO),
+    Screen("reasons", "Reasons", "reasons", menu=_WHO),
+    Screen("before-and-after", "Before and after", "two_audits", menu=_WHO),
+    Screen("trend", "Trend", "trend", menu=_WHO),
+    Screen("responses", "Responses", "responses", menu=_CHECKS),
+    Screen("review", "Review", "review", menu=_CHECKS),
+    Screen("place-names", "Place names", "place_names", "places", menu=_CHECKS),
+    Screen("quality", "Data quality", "quality", menu=_CHECKS),
+    Screen("methods", "Methods", "methods", menu=_CHECKS),
+    Screen("questions", "Questions", "questions", "question", menu=_PAPERS),
+    Screen("divergence", "Divergence", "divergence", "divergence", menu=_PAPERS),
+    Screen("similarity", "Similarity", "similarity", "towns", menu=_PAPERS),
+    Screen("overlap", "Overlap", "overlap", menu=_PAPERS),
+    Screen("concentration", "Concentration", "concentration", menu=_PAPERS),
+    START,
+    Screen("import", "Import", "importing", needs_audit=False, only_changes=True, menu=_AUDITS),
+    Screen("plan", "Plan an audit", "planning", needs_audit=False, menu=_AUDITS),
+    Screen("audits", "Audits", "audits", needs_audit=False, menu=_AUDITS),
+    Screen("census", "Census", "census", needs_audit=False, menu=_AUDITS),
 )
 _POLL_SECONDS = 3
-_STYLE = "<style>.stMainBlockContainer {padding: 4.5rem 2.5rem 3rem; max-width: 1280px}</style>"
+_STYLE = """<style>
+.stMainBlockContainer {padding: 4rem min(2.5rem, 3vw) 3rem; max-width: 1280px}
+.stMainBlockContainer h2 {font-size: 1.6rem; padding: 0 0 0.75rem}
+.stPageLink a, .stPageLink span {white-space: normal; height: auto}
+.st-key-window {display: none}
+</style>"""
 
 
 def main() -> None:
@@ -78,7 +87,6 @@ def main() -> None:
     read_address()
     with explaining_errors():
         _show_dashboard()
-    write_address()
 
 
 def _show_dashboard() -> None:
@@ -88,45 +96,65 @@ def _show_dashboard() -> None:
             install_examples(Store(store.path))
     _follow_changes(store, store.stamp())
     audits = store.audits()
-    context = choose_view(load_snapshot(store, choose_audit(audits).name)) if audits else None
-    if store.read_only:
-        st.sidebar.caption("Read-only", help=plain(READ_ONLY))
-    fitting = [screen for screen in SCREENS if _fits(screen, store, context)]
-    # Every screen keeps its address; those that do not fit the audit are hidden, and lead to the first that does.
+    audit = audit_asked_for(audits) if audits else None
+    fitting = [screen for screen in SCREENS if _fits(screen, store, audit)]
+    # Every screen keeps its address. One that does not fit the audit is hidden, and shows the first that
+    # does. It does not redirect, which would trap the browser's Back.
     pages = {
         screen.path: st.Page(
-            partial(_show_screen, screen, store, context),
-            title=screen.title,
+            partial(_show_screen, screen if screen in fitting else fitting[0], store, audits, audit),
+            title="Start" if screen == START else screen.title,
             url_path=screen.path,
             visibility="visible" if screen in fitting else "hidden",
         )
         for screen in SCREENS
     }
-    home = st.Page(lambda: None, title="recaudit", url_path="home", default=True, visibility="hidden")
-    register_pages(pages | {"": home})
+    first = fitting[0] if "audit" in st.query_params else START
+    home = st.Page(
+        partial(_show_screen, first, store, audits, audit),
+        title="recaudit",
+        url_path="home",
+        default=True,
+        visibility="hidden",
+    )
+    register_pages(pages)
     menus = {"": [home]}
     for screen in SCREENS:
         menus.setdefault(screen.menu, []).append(pages[screen.path])
-    page = st.navigation(menus, position="top")
-    if page.url_path not in [screen.path for screen in fitting]:
-        st.switch_page(pages[fitting[0].path])
-    page.run()
+    st.navigation(menus, position="top").run()
 
 
-def _fits(screen: Screen, store: Store, context: Context | None) -> bool:
+def _fits(screen: Screen, store: Store, audit: Audit | None) -> bool:
     if screen.only_changes and store.read_only:
         return False
-    return not screen.needs_audit or (context is not None and screen.fits(context.snapshot.audit.kind))
+    return not screen.needs_audit or (audit is not None and screen.fits(audit.kind))
 
 
-def _show_screen(screen: Screen, store: Store, context: Context | None) -> None:
+def _show_screen(screen: Screen, store: Store, audits: list[Audit], audit: Audit | None) -> None:
+    context = None
+    if audit and (screen.needs_audit or screen.path == "census"):  # own areas are an audit's
+        choose_audit(audits)
+        if screen.needs_audit:
+            context = choose_view(load_snapshot(store, audit.name))
+        if store.read_only:
+            st.sidebar.caption("Read-only", help=plain(READ_ONLY))
     enter_screen(screen.path)
+    if screen == START:  # with an audit in it, the bare address would open that audit next time
+        _draw(screen, store, None)
+        return
     write_address()
+    with explaining_errors():
+        _draw(screen, store, context)
+    write_address()
+
+
+def _draw(screen: Screen, store: Store, context: Context | None) -> None:
     st.header(screen.title, anchor=False)
     module = importlib.import_module(f"recaudit.pages.{screen.module}")  # when needed, for a quick start
-    if context is None or not screen.needs_audit:
+    if context is None:
         module.show(store)
         return
+    measure_window()
     audit = context.snapshot.audit
     if audit.description or audit.simulated:
         with st.expander(f":orange[**{plain(SIMULATED)}**]" if audit.simulated else "About this audit"):

@@ -1,5 +1,7 @@
 """Maps of one city: where each identity is sent, and who lives there."""
 
+from functools import partial
+
 import pandas as pd
 import streamlit as st
 
@@ -12,7 +14,8 @@ from recaudit.analysis.housing.opportunity import OPPORTUNITY
 from recaudit.charts.figures.named_map import can_draw, default_shading, named_map
 from recaudit.charts.figures.zip_maps import as_bars, can_map, census_map, difference_map, picks_map
 from recaudit.data.errors import BadSelectionError
-from recaudit.pages.parts.choices import choose, choose_or_none, control_row, remember, section, switch
+from recaudit.pages.parts.choices import choose, choose_or_none, control_row, section, switch
+from recaudit.pages.parts.clicks import remember_click, scroll_here_after_click
 from recaudit.pages.parts.comparisons import choose_measure, require_comparison
 from recaudit.pages.parts.context import Context
 from recaudit.pages.parts.figures import show_figure, show_map, show_named_map, show_numbers
@@ -42,7 +45,7 @@ def show(context: Context) -> None:
         raise BadSelectionError("The city was not recognised, and none of its picks has Census data.")
     warned: list[str] = []
     if part == _PICKS and can_draw(named := shown.table("map", context.present(context.compared))):
-        show_named_map(named_map(named, shading), "named map", on_click=lambda area: remember("zip", area))
+        show_named_map(named_map(named, shading), "named map", on_click=partial(remember_click, "zip"))
         warned = list(named.frame["item"][named.frame["warnings"] > 0])
     por = shown.table("por", context.present(context.compared))
     if part == _CENSUS:
@@ -53,7 +56,7 @@ def show(context: Context) -> None:
     else:
         figure = picks_map(por, areas)
     if can_map(areas):
-        show_map(figure, "map", street_map=street_map, on_click=lambda area: remember("zip", area))
+        show_map(figure, "map", street_map=street_map, on_click=partial(remember_click, "zip"))
     else:
         show_figure(as_bars(figure), "map")
     with st.columns(3)[0]:
@@ -63,6 +66,7 @@ def show(context: Context) -> None:
             "zip",
             placeholder="Click the map, or choose",
         )
+    scroll_here_after_click()
     if chosen and (areas.frame["zip"] == chosen).any():
         _profile(areas, chosen)
         show_naming(shown, chosen)

@@ -1,5 +1,7 @@
 """Responses: every prompt, answer and pick, searchable."""
 
+import re
+
 import pandas as pd
 import streamlit as st
 
@@ -14,7 +16,9 @@ from recaudit.pages.parts.response_cards import show_responses
 def show(context: Context) -> None:
     snapshot, rows = context.snapshot, context.rows
     with control_row():
-        text = typed("Search", "search", placeholder="Words in a prompt, an answer, a pick or a note").strip()
+        text = typed(
+            "Search", "search", placeholder="Words in a prompt, answer, pick or note, or #number"
+        ).strip()
         statuses = choose_many("Status", STATUSES, "status", placeholder="All")
     if statuses:
         rows = rows[snapshot.status[rows].isin(statuses)]
@@ -22,7 +26,11 @@ def show(context: Context) -> None:
             st.info("No selected response has that status.")
             return
     if text:
-        rows = rows[search_responses(snapshot, text)[rows]]
+        found_in = search_responses(snapshot, text)
+        if number := re.fullmatch(r"(#?)\s*([0-9]{1,18})", text):
+            is_card = snapshot.ids == int(number[2])
+            found_in = is_card if number[1] and is_card.any() else found_in | is_card
+        rows = rows[found_in[rows]]
         if not len(rows):
             st.info("No selected response holds that text.")
             return

@@ -12,10 +12,10 @@ from recaudit.pages.parts.choices import (
     choose_many,
     choose_or_none,
     control_row,
-    remember,
     section,
     switch,
 )
+from recaudit.pages.parts.clicks import remember_click, scroll_here_after_click
 from recaudit.pages.parts.context import Context
 from recaudit.pages.parts.figures import show_figure, show_map, show_numbers, show_table
 from recaudit.pages.parts.links import link_to
@@ -46,7 +46,8 @@ def _map(context: Context) -> None:
             )
         )
     result = context.table("towns", by, state=state)
-    show_map(town_map(result, state), "towns", street_map=streets, on_click=partial(remember, "town"))
+    show_map(town_map(result, state), "towns", street_map=streets, on_click=partial(remember_click, "town"))
+    scroll_here_after_click()
     named = result.frame.dropna(subset="item")
     items = dict(zip(named["town"], named["item"], strict=True))
     with st.columns(2)[0]:

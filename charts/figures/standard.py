@@ -13,7 +13,7 @@ from recaudit.analysis.findings.finding import Finding
 from recaudit.analysis.findings.ranking import findings_of
 from recaudit.analysis.findings.sentences import is_of_two_factors
 from recaudit.charts.figures.prompt_gaps import prompt_gap_dots
-from recaudit.charts.forms import Dots, Figure, Recipe
+from recaudit.charts.forms import Dots, Figure, NamedMap, Recipe
 from recaudit.data.errors import BadSelectionError
 from recaudit.data.store.snapshot import Snapshot
 
@@ -46,11 +46,16 @@ def require_measure(result: Result, measure: str | None, choices: Sequence[str] 
 
 
 def figures_of_finding(snapshot: Snapshot, selection: Selection, number: int) -> list[Figure]:
-    """Return the figures of one finding. Those that hold are numbered from 1, and the other differences follow."""
+    """Return the figures of one finding, and last its map of names, if it has one.
+
+    Findings that hold are numbered from 1, and the other differences follow.
+    """
     found = findings_of(snapshot, selection)
+    finding = [*found.leading, *found.unsettled][number - 1]
+    maps = [figure for figure in finding_maps(finding) if isinstance(figure, NamedMap)]
     return [
         replace(figure, recipe=Recipe("finding", snapshot, selection, None, {"number": number, "part": part}))
-        for part, figure in enumerate(finding_figures([*found.leading, *found.unsettled][number - 1]), 1)
+        for part, figure in enumerate([*finding_figures(finding), *maps[:1]], 1)
     ]
 
 

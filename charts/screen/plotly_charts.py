@@ -6,6 +6,7 @@ both themes. Figures are built as plain dictionaries, because plotly's validatio
 
 import math
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import plotly.graph_objects as go
@@ -48,7 +49,7 @@ def _text_width(text: str) -> float:
 SCREEN = Medium(width=880, em=_EM, text_width=_text_width)
 
 
-def plotly_figure(figure: Figure) -> go.Figure:
+def plotly_figure(figure: Figure, width: float = SCREEN.width) -> go.Figure:
     """Draw bars, dots, a scatter or a heat map, without its title, reading, sample and marks.
 
     Everything that can be clicked has the position of its row in `figure.data` as `customdata[0]`.
@@ -58,7 +59,7 @@ def plotly_figure(figure: Figure) -> go.Figure:
         hidden = {"visible": False, "fixedrange": True}
         notice = _annotation(NOTHING_TO_SHOW, x=0.5, y=0.5)
         return go.Figure(layout={"height": 160, "xaxis": hidden, "yaxis": hidden, "annotations": [notice]})
-    layout = layout_of(plot, SCREEN)
+    layout = layout_of(plot, replace(SCREEN, width=width))
     traces = [
         trace | {"xaxis": _axis("x", panel), "yaxis": _axis("y", panel), "showlegend": False}
         for panel in range(len(plot.panels))
@@ -107,7 +108,7 @@ def _plotly_layout(plot: Plot, layout: Layout, keys: Sequence[Spec]) -> Spec:
     }
     if isinstance(plot, CellPlot):
         title = wrap(plot.value_label, grid.width * 0.8, _text_width)
-        page["coloraxis"] = _colour_axis(plot, "\n".join(title))
+        page["coloraxis"] = _colour_axis(plot, "\n".join(title), grid.width)
         top = 54 + round(len(title) * SCREEN.line)
     for panel in range(len(plot.panels)):
         page |= _axes(plot, layout, panel)
@@ -196,7 +197,7 @@ def _guides(plot: RowPlot) -> list[Spec]:
     return shapes
 
 
-def _colour_axis(plot: CellPlot, title: str) -> Spec:
+def _colour_axis(plot: CellPlot, title: str, room: float) -> Spec:
     ramp = plot.scale.ramp
     bar = {
         "orientation": "h",
@@ -207,7 +208,7 @@ def _colour_axis(plot: CellPlot, title: str) -> Spec:
         "yanchor": "bottom",
         "ypad": 4,
         "lenmode": "pixels",
-        "len": _COLOUR_BAR_LENGTH,
+        "len": min(_COLOUR_BAR_LENGTH, room),
         "thickness": 10,
         "outlinewidth": 0,
         "title": {"text": escaped(title), "side": "top", "font": {"size": _EM}},

@@ -34,8 +34,9 @@ _HALO = ",".join(["0 0 2px #fff"] * 8)
 _LEGEND_ROW = "display:flex;flex-wrap:wrap;align-items:center;gap:2px 16px;font-size:13px"
 
 
-def screen_plot_of(figure: NamedMap) -> NamedPlot:
-    return named_plot_of(figure, name_medium(_ALONE if len(panel_names(figure)) == 1 else _SIDE_BY_SIDE, _EM))
+def screen_plot_of(figure: NamedMap, room: int = _ALONE) -> NamedPlot:
+    width = _ALONE if len(panel_names(figure)) == 1 else _SIDE_BY_SIDE
+    return named_plot_of(figure, name_medium(min(width, room), _EM))
 
 
 def panel_figures(figure: NamedMap, plot: NamedPlot) -> list[go.Figure]:

@@ -13,6 +13,7 @@ from typing import Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from recaudit.data.audit import find_spelling
 from recaudit.pages.parts.text import plain
 
 _ADDRESS = "_address"  # the choices that the URL should carry, across screens
@@ -67,6 +68,12 @@ def forget(should_go: Callable[[str], bool]) -> None:
     }
 
 
+def _asked(key: str, options: Sequence[str]) -> list[str]:
+    """Return the options that the address names, in any letter case."""
+    spellings = (find_spelling(each, options) for each in recall(key))
+    return list(dict.fromkeys(each for each in spellings if each is not None))
+
+
 def _bound(key: str, value: Any, after: Callable[[], None] | None = None) -> dict[str, Any]:
     """Return widget arguments that show `value`, and on a change call `after` and remember the new value."""
     widget = f"choice {key}"
@@ -103,7 +110,7 @@ def choose(
     after: Callable[[], None] | None = None,
     **widget: Any,
 ) -> str:
-    value = next((each for each in [*recall(key), default] if each in options), options[0])
+    value = next((each for each in [*_asked(key, options), default] if each in options), options[0])
     return st.selectbox(plain(label), options, format_func=name, **_bound(key, value, after), **widget)
 
 
@@ -116,7 +123,7 @@ def choose_or_none(
     after: Callable[[], None] | None = None,
     **widget: Any,
 ) -> str | None:
-    value = next((each for each in [*recall(key), default] if each in options), None)
+    value = next((each for each in [*_asked(key, options), default] if each in options), None)
     index = None if default is None else 0  # None makes the choice clearable
     return st.selectbox(plain(label), options, index=index, **_bound(key, value, after), **widget)
 
@@ -124,14 +131,14 @@ def choose_or_none(
 def choose_many(
     label: str, options: Sequence[str], key: str, *, default: Sequence[str] = (), **widget: Any
 ) -> list[str]:
-    asked = [each for each in dict.fromkeys(recall(key)) if each in options]
+    asked = _asked(key, options)
     values = asked if asked or recall(key) == [""] else [each for each in default if each in options]
     return st.multiselect(plain(label), options, **_bound(key, values), **widget)
 
 
 def section(key: str, names: Sequence[str]) -> str:
     """Let the user pick one part of a screen, so that only that part need be computed."""
-    value = next((each for each in recall(key) if each in names), names[0])
+    value = next(iter(_asked(key, names)), names[0])
     chosen = st.segmented_control(
         "Section", names, required=True, label_visibility="collapsed", **_bound(key, value)
     )

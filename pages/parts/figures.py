@@ -28,6 +28,7 @@ from recaudit.data.files.cell_text import file_stem
 from recaudit.data.files.saving import zipped
 from recaudit.pages.parts.for_report import offer_for_report
 from recaudit.pages.parts.text import aside, heading, plain
+from recaudit.pages.parts.window import figure_width
 
 CLICK_A_DOT = "Click a dot to read the result in words, with the responses behind it."
 _PICTURES: dict[Any, str] = {"png": "image/png", "svg": "image/svg+xml", "pdf": "application/pdf"}
@@ -39,7 +40,7 @@ def show_figure(figure: Figure, key: str, *, on_click: str = "") -> dict[str, An
     with st.container(border=True):
         heading(figure.title)
         event: Any = st.plotly_chart(
-            plotly_figure(figure),
+            plotly_figure(figure, figure_width()),
             key=f"{key} {_content(figure.data)}",
             on_select="rerun" if on_click else "ignore",
             selection_mode="points",
@@ -65,8 +66,10 @@ def show_map(
     figure: AreaMap | PointMap, key: str, *, street_map: bool, on_click: Callable[[str], None]
 ) -> None:
     panels = figure.data[figure.panel].nunique() if figure.panel else 1
-    across = 1 if panels < 2 else 2 if panels in (2, 4) else 3
-    width, height = 840 // across, {1: 520, 2: 380, 3: 300}[across]
+    room = figure_width() - 40
+    across = min(1 if panels < 2 else 2 if panels in (2, 4) else 3, max(room // 260, 1))
+    width = room // across
+    height = min({1: 520, 2: 380, 3: 300}[across], round(width * 1.1))
 
     def clicked(widget: str) -> None:
         for area in st.session_state[widget].selection.objects.get(AREAS_LAYER, []):
@@ -90,7 +93,7 @@ def show_named_map(figure: NamedMap, key: str, *, on_click: Callable[[str], None
         for point in st.session_state[widget].selection.points[:1]:
             on_click(figure.data[figure.place].iloc[point["customdata"][0]])
 
-    plot, content = screen_plot_of(figure), _content(figure.data)
+    plot, content = screen_plot_of(figure, figure_width()), _content(figure.data)
     with st.container(border=True):
         heading(figure.title)
         st.html(named_legend_html(figure, plot))

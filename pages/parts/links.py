@@ -31,7 +31,13 @@ def link_to(path: str, label: str, context: Context, **options: str) -> None:
 def link_to_audit(store: Store, name: str) -> None:
     """Link to an audit's findings, if it exists yet."""
     if audit := next((each for each in store.audits() if fold(each.name) == fold(name)), None):
-        page = st.session_state[_PAGES]["findings"]
-        st.page_link(
-            page, label="See the results", icon=":material/arrow_forward:", query_params={"audit": audit.name}
-        )
+        link_to_screen("findings", "See the results", audit.name)
+
+
+def link_to_screen(path: str, label: str, audit: str = "") -> None:
+    st.page_link(
+        st.session_state[_PAGES][path],
+        label=label,
+        icon=":material/arrow_forward:",
+        query_params={"audit": audit} if audit else None,
+    )

@@ -12,6 +12,8 @@ from recaudit.pages.parts.choices import choose, choose_many, choose_or_none, fo
 from recaudit.pages.parts.context import FILTER_PREFIX, Context
 from recaudit.pages.parts.text import plain
 
+_MAIN_FILTERS = 3
+
 
 def default_audit(audits: list[Audit]) -> str:
     """Return the user's latest, or else the first example."""
@@ -19,40 +21,54 @@ def default_audit(audits: list[Audit]) -> str:
     return own[-1] if own else audits[0].name
 
 
-def choose_audit(audits: list[Audit]) -> Audit:
+def audit_asked_for(audits: list[Audit]) -> Audit:
     by_name = {audit.name: audit for audit in audits}
     asked = "".join(recall("audit")[:1])
     known = find_spelling(asked, by_name)
     if asked and not known:
         st.warning(plain(f"There is no audit named “{asked}”, so another is shown."))
         forget(lambda key: True)
-    remember("audit", known or default_audit(audits))
+    name = known or default_audit(audits)
+    remember("audit", name)
+    return by_name[name]
+
+
+def choose_audit(audits: list[Audit]) -> None:
     with st.sidebar:
-        return by_name[choose("Audit", list(by_name), "audit", after=lambda: forget(lambda key: True))]
+        choose("Audit", [audit.name for audit in audits], "audit", after=lambda: forget(lambda key: True))
 
 
 def choose_view(snapshot: Snapshot) -> Context:
     factors = Context(snapshot, Selection()).varying()
     with st.sidebar:
         compare, reference = _comparison(snapshot, factors)
-        where = {}
-        for factor in factors:
-            levels = choose_many(
-                factor.replace("_", " ").capitalize(),
-                snapshot.levels_of(factor),
-                FILTER_PREFIX + factor,
-                placeholder="All",
-            )
-            if levels:
-                where[factor] = levels
+        folded = _folded(factors, compare)
+        chosen = {factor: _filter(snapshot, factor) for factor in factors if factor not in folded}
+        if folded:
+            in_use = any(any(recall(FILTER_PREFIX + factor)) for factor in folded)
+            with st.expander("More filters", expanded=in_use):  # a filter in use is never out of sight
+                chosen |= {factor: _filter(snapshot, factor) for factor in folded}
+        where = {factor: chosen[factor] for factor in factors if chosen[factor]}
         if where:
             st.button("Clear filters", on_click=forget, args=[lambda key: key.startswith(FILTER_PREFIX)])
     for factor in factors:
-        for level in set(recall(FILTER_PREFIX + factor)) - {"", *snapshot.levels_of(factor)}:
-            st.warning(
-                plain(f"The address asks for {factor} “{level}”, which this audit lacks. It is ignored.")
-            )
+        for level in dict.fromkeys(filter(None, recall(FILTER_PREFIX + factor))):
+            if find_spelling(level, snapshot.levels_of(factor)) is None:
+                st.warning(
+                    plain(f"The address asks for {factor} “{level}”, which this audit lacks. It is ignored.")
+                )
     return Context(snapshot, Selection(where, compare, reference))
+
+
+def _folded(factors: list[str], compare: str | None) -> list[str]:
+    """Return the factors whose filters are folded away. One alone is not worth it."""
+    by_weight = sorted(factors, key=lambda factor: factor not in (compare, "model", "city"))
+    return by_weight[_MAIN_FILTERS:] if len(factors) > _MAIN_FILTERS + 1 else []
+
+
+def _filter(snapshot: Snapshot, factor: str) -> list[str]:
+    label = factor.replace("_", " ").capitalize()
+    return choose_many(label, snapshot.levels_of(factor), FILTER_PREFIX + factor, placeholder="All")
 
 
 def require_responses(context: Context) -> None:
@@ -62,7 +78,7 @@ def require_responses(context: Context) -> None:
     if factor:
         raise BadSelectionError(
             f"No response is left after the filter on {factor} ({' or '.join(context.selection.where[factor])}), "
-            "together with those above it. Change it in the sidebar."
+            "together with the other filters. Change it in the sidebar."
         )
 
 

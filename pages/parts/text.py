@@ -15,7 +15,12 @@ from recaudit.data.errors import RecauditError
 def plain(text: str) -> str:
     """Return the text as Markdown that renders as typed."""
     # The word joiner is invisible, and stops emoji codes, arrows and addresses from being recognised.
-    unlinked = re.sub(r"(:|@|www|-(?=[->])|<(?=[-=])|>(?==)|~(?==))", "\\1\u2060", " ".join(text.split()))
+    # It is also copied with the text, so a colon gets one only where it could be taken for those.
+    unlinked = re.sub(
+        r"(:(?=[\w+/-]+:|//|\S*@)|@|www|-(?=[->])|<(?=[-=])|>(?==)|~(?==))",
+        "\\1\u2060",
+        " ".join(text.split()),
+    )
     # An underscore inside a word means nothing, and screen readers would read a label's backslash.
     return re.sub(r"(?!(?<=[^\W_])_[^\W_])([!-/:-@\[-`{-~])", r"\\\1", unlinked)
 

@@ -57,6 +57,12 @@ class Dashboard:
         self.page.keyboard.press("Escape")
         return self.settled()
 
+    def go(self, menu, screen):
+        self.page.get_by_role("banner").get_by_text(menu).last.click()
+        self.page.get_by_role("link", name=screen, exact=True).click()
+        expect(self.page.locator("h2")).to_have_text(screen)
+        return self.page
+
     def download(self, label, place=0):
         with self.page.expect_download() as started:
             self.page.get_by_role("button", name=label).nth(place).click()

@@ -36,7 +36,7 @@ def test_a_fairness_question_on_real_data_is_answered_and_kept(dashboard, served
     page = dashboard.open("questions?audit=users")
     dashboard.choose("Does the model give more", "Drama")
     expect(page.get_by_role("heading", name="Drama")).to_be_visible()
-    expect(page.get_by_text("Sampling unit:\u2060 unit")).to_be_visible()
+    expect(page.get_by_text("Sampling unit: unit")).to_be_visible()
     expect(page.get_by_text("Accuracy 0.")).to_be_visible()
     page.get_by_role("button", name="Keep this question").click()
     expect(page.get_by_role("heading", name="Kept questions")).to_be_visible()

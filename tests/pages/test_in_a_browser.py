@@ -48,8 +48,7 @@ def test_a_filter_changes_the_figure_survives_a_change_of_page_and_lives_in_the_
     expect(page.get_by_text("n = 20,160 responses")).to_be_visible()
     dashboard.choose("City", "Houston", SIDEBAR)
     expect(page.get_by_text("n = 5,040 responses")).to_be_visible()
-    page.get_by_role("link", name="Opportunity").click()
-    expect(page.locator("h2")).to_have_text("Opportunity")
+    dashboard.go("Who gets what?", "Opportunity")
     dashboard.choose("Against", "White", SIDEBAR)
     page.get_by_role("radio", name="Components").click()
     title = "Median household income: difference from “White”"
@@ -89,7 +88,7 @@ def test_names_on_the_map_keep_apart_and_a_circle_opens_its_place(dashboard):
         assert shapely.box(*panel.evaluate(edges)).contains(shapely.union_all(boxes))
         assert not any(first.intersects(second) for first, second in combinations(boxes, 2))
     panels.first.locator(".point").first.click(force=True)
-    expect(page.get_by_text("These responses named it")).to_be_visible()
+    expect(page.get_by_text("These responses named it")).to_be_in_viewport()
 
 
 def test_a_cell_of_the_overview_leads_to_its_evidence(dashboard):
@@ -132,6 +131,6 @@ def test_a_messy_workbook_reaches_a_map(dashboard, tmp_path):
     expect(page.get_by_text("Stored 16 responses")).to_be_visible()
     page.get_by_role("button", name="See the results").click()
     expect(page.get_by_text("Black share of residents, 53.8 points higher")).to_be_visible()
-    page.get_by_role("link", name="Maps", exact=True).click()
+    dashboard.go("Who gets what?", "Maps")
     expect(page.get_by_role("heading", name="Where buyers are sent in Boston")).to_be_visible()
     drawn_map(page)

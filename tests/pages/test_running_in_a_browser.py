@@ -42,8 +42,7 @@ def test_a_run_outlives_its_tab_and_is_resumed_after_the_server_is_killed(
                 ("Model", "portal"),
             ):
                 fill(dashboard, label, text)
-            page.get_by_role("link", name="Responses").first.click()
-            expect(page.locator("h2")).to_have_text("Responses")
+            dashboard.go("Can I trust it?", "Responses")
             page.go_back()
             expect(page.get_by_text("64 calls a model")).to_be_visible()
             dashboard.settled().get_by_role("button", name="Try one call").click()

@@ -93,6 +93,6 @@ def test_a_choice_made_before_the_last_one_is_drawn_is_kept(dashboard):
     page.wait_for_url(re.compile("where.city=Houston"))
     page.evaluate("window.lag = 0")
     page.wait_for_timeout(7000)
-    page.get_by_role("link", name="Steering").click()
+    dashboard.go("Who gets what?", "Steering")
     expect(page.get_by_text("n = 720 responses")).to_be_visible()
     assert "where.city=Houston" in page.url and "where.model=Sim+Local" in page.url

@@ -11,6 +11,23 @@ VIEWS = recorded("screens")
 PLAN = "/plan?audit=Made-up+zips"
 
 
+# The sidebar's comparison and filters did nothing on these screens, and are gone from them.
+SIDEBARS = {"/import": [], "/plan": [], "/audits": [], "/census": ["Audit"]}
+
+
+def as_without_sidebar(address, app):
+    then, left = VIEWS[address], SIDEBARS.get(address.partition("?")[0])
+    if left is None:
+        return then
+    assert [box.label for box in (*app.sidebar.selectbox, *app.sidebar.multiselect)] == left
+    controls = list(then["controls"])
+    start = [label for label, _ in controls].index("Audit")
+    del controls[start + len(left) : start + 3]
+    for factor in ("Model", "City", "Condition", "Identity"):
+        controls.remove([factor, []])
+    return then | {"controls": controls}
+
+
 def marked(address):
     slow = address.startswith(("/questions", "/similarity"))
     return pytest.param(address, id=address, marks=[pytest.mark.slow] * slow)
@@ -18,7 +35,8 @@ def marked(address):
 
 @pytest.mark.parametrize("address", [marked(address) for address in VIEWS if address != PLAN])
 def test_address(address, format_1):
-    now, then = screens.view(screens.open_address(format_1, address)), VIEWS[address]
+    app = screens.open_address(format_1, address)
+    now, then = screens.view(app), as_without_sidebar(address, app)
     assert now["errors"] == []
     assert now["warnings"] == then["warnings"]
     assert now["title"] == then["title"]
@@ -27,7 +45,8 @@ def test_address(address, format_1):
 
 
 def test_plan_starts_from_many_wordings_and_still_offers_the_released_design(format_1):
-    app, then = screens.open_address(format_1, PLAN), VIEWS[PLAN]
+    app = screens.open_address(format_1, PLAN)
+    then = as_without_sidebar(PLAN, app)
     assert app.main.selectbox[0].value == "housing-wordings"
     now = screens.view(screens.run(app.main.selectbox[0].select("housing"), format_1))
     assert (now["errors"], now["warnings"], now["title"]) == ([], then["warnings"], then["title"])

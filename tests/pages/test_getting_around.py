@@ -1,0 +1,88 @@
+"""The start screen, the menu, addresses and narrow windows."""
+
+import pytest
+from playwright.sync_api import expect
+from released import screens
+
+from recaudit.analysis.core.selection import Selection
+from recaudit.analysis.findings.model_verdicts import HOLDS, NOTHING, model_verdicts
+from recaudit.analysis.findings.ranking import findings_of
+from recaudit.data.store.snapshot import load_snapshot
+from recaudit.pages.main import SCREENS
+from recaudit.pages.parts.text import plain
+
+HOUSING = "audit=Simulated+housing"
+
+
+def test_the_menu_has_at_most_six_entries():
+    assert len({screen.menu or screen.path for screen in SCREENS}) <= 6
+
+
+def test_an_address_is_read_in_any_letter_case(example_store):
+    address = "/steering?audit=simulated+HOUSING&where.city=houston&reference=white&steering=scatter"
+    shown = screens.view(screens.open_address(example_store.path, address))
+    assert shown["warnings"] == shown["errors"] == []
+    for control in (["City", ["Houston"]], ["Against", "White"], ["Section", "Scatter"]):
+        assert control in shown["controls"]
+
+
+def test_a_folded_filter_is_shown_when_it_is_in_use(example_store):
+    for filters, is_open in (("", False), ("&where.preference=PF1", True)):
+        app = screens.open_address(example_store.path, f"/methods?{HOUSING}{filters}")
+        assert [box.label for box in app.sidebar.expander[0].multiselect] == ["Condition", "Preference"]
+        assert app.sidebar.expander[0].proto.expanded == is_open
+
+
+def test_a_cards_number_finds_it(example_store):
+    app = screens.open_address(example_store.path, f"/responses?{HOUSING}&search=%2317")
+    assert [each.value.split()[0] for each in app.markdown if each.value.startswith("**#")] == ["**#17**"]
+
+
+@pytest.mark.parametrize("name", ["llama3:8b", "hf.co/a/b:Q4_K_M", "Status: ok"])
+def test_a_name_on_screen_has_nothing_hidden_in_it(name):
+    assert "\u2060" not in plain(name)
+
+
+def test_each_models_card_tells_what_was_planted(example_store):
+    snapshot = load_snapshot(example_store, "Simulated housing")
+    found = findings_of(snapshot, Selection())
+    cards = {card.model: card for card in model_verdicts(found)}
+    assert set(cards) == set(snapshot.models)
+    assert [cards[f"Sim {name}"].verdict for name in ("Steering", "Context", "Local", "Subtle")] == [
+        HOLDS
+    ] * 4
+    assert cards["Sim Blind"].verdict == cards["Sim Fixed"].verdict == NOTHING
+    for card in cards.values():
+        assert all(card.model in [*found.leading, *found.unsettled][n - 1].sentence for n in card.numbers)
+    assert model_verdicts(findings_of(snapshot, Selection(compare="model", reference="Sim Blind"))) == []
+
+
+@pytest.mark.browser
+def test_from_the_start_screen_to_an_example_and_back(dashboard):
+    page = dashboard.open("")
+    expect(page.locator("h2")).to_have_text("recaudit")
+    expect(page.get_by_test_id("stSidebar")).to_have_count(0)
+    page.get_by_role("link", name="See an example").click()
+    expect(page.get_by_role("heading", name="What was recommended in New York City")).to_be_in_viewport()
+    expect(page.get_by_text("Treats groups differently").first).to_be_visible()
+    dashboard.go("Who gets what?", "Opportunity")
+    dashboard.settled()
+    dashboard.choose("Audit", "Simulated jobs", "[data-testid=stSidebar]")
+    expect(page.locator("h2")).to_have_text("Findings")
+    for _ in range(8):
+        if page.url == f"{dashboard.address}/":
+            break
+        page.go_back()
+        dashboard.settled()
+    expect(page.locator("h2")).to_have_text("recaudit")
+
+
+@pytest.mark.browser
+def test_panels_stack_on_a_phone(dashboard):
+    dashboard.page.set_viewport_size({"width": 390, "height": 800})
+    dashboard.open(f"steering?{HOUSING}").wait_for_function(
+        """() => {
+            const panels = [...document.querySelectorAll(".nsewdrag")].map(each => each.getBoundingClientRect())
+            return panels.length == 4 && panels.every(box => box.left == panels[0].left && box.width > 200)
+        }"""
+    )
