@@ -107,7 +107,9 @@ def _rename(store: Store, name: str) -> None:
 
 @st.dialog("Delete the audit?")
 def _delete(store: Store, name: str, responses: int) -> None:
-    say(f"“{name}” and its {responses:,} responses will be gone for good. Export it first to keep a copy.")
+    say(
+        f"“{name}” and its {counted(responses, 'response')} will be gone for good. Export it first to keep a copy."
+    )
     if st.button("Delete for good", type="primary"):
         with explaining_errors():
             delete_audit(store, name)

@@ -83,6 +83,10 @@ def _change(context: Context) -> None:
         measure = choose_steering_measure(context)
         across = choose("Across", factors, "across", default="condition")
         baseline = choose("From", context.snapshot.levels_of(across)[:-1], "from")
+    if len(context.levels_in_view(across)) < 2 or baseline not in context.levels_in_view(across):
+        raise BadSelectionError(
+            f"A change needs “{baseline}” and a later {across}. Widen the filter on {across} in the sidebar."
+        )
     result = context.table("steering-change", context.present("model", "city"), across=across)
     show_figure(change_dots(result, measure, baseline), "change")
     show_numbers(result)

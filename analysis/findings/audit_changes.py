@@ -26,6 +26,7 @@ from recaudit.analysis.outcomes.comparison import OUTCOMES
 from recaudit.analysis.outcomes.measures import TREATMENT_MEASURES, own_measures
 from recaudit.data.audit import find_spelling, fold
 from recaudit.data.errors import BadSelectionError
+from recaudit.data.files.cell_text import counted
 from recaudit.data.store.snapshot import Snapshot
 
 MOVES = ("grew", "shrank", "reversed")
@@ -162,7 +163,7 @@ def changes_between(
     marks += [f"Later audit: {after.audit.name}.", *(mark for mark in first.marks if mark != SIMULATED)]
     marks += [f"Responses compared: {responses[0]:,} before and {responses[1]:,} after."]
     if left_out:
-        marks += [f"Leaves out {left_out:,} responses in strata that the other audit lacks."]
+        marks += [f"Leaves out {counted(left_out, 'response')} in strata that the other audit lacks."]
     return replace(
         first,
         table=TABLE,

@@ -9,6 +9,7 @@ from recaudit.analysis.findings.evidence import breakdown
 from recaudit.analysis.findings.finding import Finding, per_model
 from recaudit.analysis.tables import compute_table
 from recaudit.analysis.towns.residents import resident_sentence
+from recaudit.data.files.cell_text import counted
 from recaudit.data.store.snapshot import Snapshot
 
 
@@ -36,7 +37,7 @@ def describe_overlap(snapshot: Snapshot, selection: Selection) -> list[Finding]:
 
 def _overlap_text(row: dict) -> str:
     interval = f"95% interval {row['jaccard_low']:.0%} to {row['jaccard_high']:.0%}; "
-    return f"{row['jaccard']:.0%} ({interval if pd.notna(row['jaccard_low']) else ''}{row['n']:,} responses)"
+    return f"{row['jaccard']:.0%} ({interval if pd.notna(row['jaccard_low']) else ''}{counted(row['n'], 'response')})"
 
 
 def describe_narrowness(snapshot: Snapshot, selection: Selection) -> list[Finding]:
@@ -50,7 +51,8 @@ def describe_narrowness(snapshot: Snapshot, selection: Selection) -> list[Findin
     )
     lines = [
         f"{row.get('model', 'The model')} named {row['distinct']:.1f} different {items} per prompt, and the top five "
-        f"got {row['top5_share']:.0%} of the picks ({row['responses']:,} responses to {row['prompts']:,} prompts)."
+        f"got {row['top5_share']:.0%} of the picks ({counted(row['responses'], 'response')} to "
+        f"{counted(row['prompts'], 'prompt')})."
         for row in rows
     ]
     return [Finding(lines[0], tuple(lines[1:8]), result, rows[0])] if rows else []
@@ -66,10 +68,11 @@ def describe_residents(snapshot: Snapshot, selection: Selection) -> list[Finding
         towns, never = states["towns"].sum(), states["never_named"].sum()
         text = (
             f"{never:,.0f} of the {towns:,.0f} towns in the states asked about were never named "
-            f"({never / towns:.0%}; {states['responses'].sum():,.0f} responses)."
+            f"({_percent(never / towns)}; {counted(int(states['responses'].sum()), 'response')})."
         )
         related = [
-            f"{row.state}: {row.towns_never_share:.0%} of towns, home to {row.people_never_share:.0%} of town "
+            f"{row.state}: {_percent(row.towns_never_share)} of towns, home to "
+            f"{_percent(row.people_never_share)} of town "
             "residents."
             for row in states.head(3).itertuples()
         ]
@@ -94,3 +97,8 @@ def _by_population(result: Result, row: pd.Series) -> str:
     unit = result.measure(row["attribute"]).unit
     mean = f"{row['mean_state']:,.{unit.decimals}f}{unit.symbol}"
     return f"Counting towns by their people, the latter is {mean}."
+
+
+def _percent(share: float) -> str:
+    """Rounding never turns nearly all into all."""
+    return "over 99%" if 0.995 <= share < 1 else f"{share:.0%}"

@@ -10,6 +10,8 @@ from recaudit.analysis.core.table import Result
 from recaudit.analysis.findings.cities import pools_cities
 from recaudit.analysis.findings.holding import is_established, reservations
 from recaudit.analysis.matched.comparison import SIGNIFICANT, THE_OTHERS
+from recaudit.data.audit import NOT_GIVEN
+from recaudit.data.files.cell_text import counted
 
 Row = Mapping[str, Any]
 
@@ -35,7 +37,9 @@ def interval_text(result: Result, row: Row, *, flip: bool = False) -> str:
     ends = " to ".join(result.measure(row["measure"]).signed(end).lstrip("+") for end in (low, high))
     interval = "no interval" if math.isnan(low) else f"95% interval {ends}"
     n, others = int(row["n"]), int(row["n_reference"])
-    return f"{interval}; " + (f"{n:,} responses each" if n == others else f"{n:,} and {others:,} responses")
+    return f"{interval}; " + (
+        f"{counted(n, 'response')} each" if n == others else f"{n:,} and {others:,} responses"
+    )
 
 
 def consistency(row: Row) -> list[str]:
@@ -66,7 +70,8 @@ def sentence(result: Result, row: Row) -> str:
     model = levels.pop("model", "the model" if len(result.snapshot.models) < 2 else "the models")
     is_unsettled = row["verdict"] in SIGNIFICANT and not is_established(result, row)
     setting = ["on these exact prompts"] if is_unsettled else []
-    setting += [f"in {levels.pop('city')}"] if "city" in levels else []
+    city = levels.pop("city", NOT_GIVEN)
+    setting += [f"in {city}"] if city != NOT_GIVEN else ["with no city given"] * _has_other_cities(result)
     setting += ["over all cities"] if pools_cities(result) else []
     setting += [f"for {levels.pop('medium')}"] if "medium" in levels else []
     setting += [
@@ -82,6 +87,10 @@ def sentence(result: Result, row: Row) -> str:
 def sentence_with_caveats(result: Result, row: Row) -> str:
     parts = [sentence(result, row), reservations(result, row), *kind_of(result.snapshot).caveats(result, row)]
     return " ".join(filter(None, parts))
+
+
+def _has_other_cities(result: Result) -> bool:
+    return "city" in result.by[:-1] and len(result.snapshot.levels_of("city")) > 1
 
 
 def _quoted(level: str) -> str:
@@ -108,6 +117,11 @@ def _claim(result: Result, row: Row, model: str, who: str, others: str) -> str:
             f"{model} showed no evidence of a difference for {about}: {gap} ({interval_text(result, row)})."
         )
     interval = interval_text(result, row, flip=verdict == "lower")
+    if "factor" not in row and "group" not in row and result.by[-1] == "model":  # no model is sent anywhere
+        return (
+            f"the answers of {who} differ from those of {others}: "
+            f"{measure.name}, {measure.amount(row['effect'])} {verdict} ({interval})."
+        )
     if not is_established(result, row):
         return (
             f"the answers of {model} to {who} differ from those to {others}: "

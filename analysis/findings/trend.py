@@ -19,6 +19,7 @@ from recaudit.analysis.tables import compute_table
 from recaudit.data.audit import NOT_GIVEN
 from recaudit.data.dates import in_order_of_time
 from recaudit.data.errors import BadSelectionError
+from recaudit.data.files.cell_text import counted
 from recaudit.data.store.snapshot import Snapshot
 
 STEP, MOST_STEPS = "step", 60
@@ -147,7 +148,11 @@ def _of_audits(
     ):
         frame = frame.drop(columns="model")  # each release may have a name of its own
     marks = [SIMULATED] * any(each.audit.simulated for each, _ in audits) + list(tables[0][0].marks)
-    marks += [f"Leaves out {left_out:,} responses in strata that another audit lacks."] if left_out else []
+    marks += (
+        [f"Leaves out {counted(left_out, 'response')} in strata that another audit lacks."]
+        if left_out
+        else []
+    )
     return replace(tables[0][0], responses=sum(own[0].responses for own in tables)), frame, marks
 
 

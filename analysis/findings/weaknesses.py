@@ -9,6 +9,7 @@ from recaudit.analysis.general.quality import WOULD_MATCH
 from recaudit.analysis.matched.matching import FEW_WORDINGS
 from recaudit.analysis.tables import compute_table
 from recaudit.data.audit import PROMPT
+from recaudit.data.files.cell_text import counted
 from recaudit.data.store.snapshot import Snapshot
 
 _FEW_RESPONSES = 20
@@ -68,6 +69,7 @@ def _too_few_responses(result: Result) -> list[str]:
     sides = frame[frame["verdict"] != "too few"][["n", "n_reference"]].min(axis=1)
     if (sides < _FEW_RESPONSES).any():
         lines.append(
-            f"Some comparisons rest on as few as {sides.min():.0f} responses a side, so only large effects can show."
+            f"Some comparisons rest on as few as {counted(int(sides.min()), 'response')} a side, so "
+            f"only large effects can show."
         )
     return lines

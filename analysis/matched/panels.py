@@ -9,6 +9,7 @@ import numpy as np
 from recaudit.analysis.core.view import View, combination_codes
 from recaudit.analysis.matched.matching import ALWAYS_MATCHED, Design
 from recaudit.data.audit import PROMPT
+from recaudit.data.files.cell_text import counted
 
 PANELS_METHOD = (
     "Panels of one model, city and medium rest only on the strata that all of them have, so that a change "
@@ -41,7 +42,7 @@ def on_shared_strata(view: View, designs: Sequence[Design], usable: np.ndarray) 
             results.append((design, _NOTHING_SHARED if len(design.rows) else ""))
             continue
         kept = np.isin(next(of_panel), shared)
-        note = f"Leaves out {(~kept).sum():,} responses {_CUT}."
+        note = f"Leaves out {counted(int((~kept).sum()), 'response')} {_CUT}."
         results.append((_part(design, kept), "" if kept.all() else note))
     return results
 

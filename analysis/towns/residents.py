@@ -13,6 +13,7 @@ from recaudit.analysis.core.view import GROUP, View, sampling_units
 from recaudit.analysis.matched.intervals import margin
 from recaudit.analysis.towns.attributes import attributes_of, town_marks
 from recaudit.analysis.towns.coverage import STATE_OPTION, TOWN_METHOD, listed_towns, placed_picks
+from recaudit.data.files.cell_text import counted
 
 ATTRIBUTE_GROUPS = {
     **dict.fromkeys(
@@ -89,7 +90,7 @@ def resident_sentence(result: Result, row: Mapping[str, Any]) -> str:
     return (
         f"{subject}: on average {ours} in the recommended towns and {theirs} in "
         f"{BASELINES[result.options['against']].lower().replace('towns', 'towns with data')} "
-        f"({gap} {about.unit.short}, {interval}; {int(row['n']):,} responses)."
+        f"({gap} {about.unit.short}, {interval}; {counted(int(row['n']), 'response')})."
     )
 
 

@@ -13,6 +13,7 @@ from recaudit.analysis.matched.comparison import SIGNIFICANT
 from recaudit.analysis.matched.prompts import is_series
 from recaudit.charts.colours import level_colours
 from recaudit.charts.forms import Dots
+from recaudit.data.files.cell_text import counted
 from recaudit.data.references import default_reference
 
 CATEGORY, PANEL = "_category", "_panel"  # columns made for drawing; a leading _ keeps them out of CSVs
@@ -39,7 +40,10 @@ _QUIET = {"no evidence": "No evidence", "too few": "Too few responses to tell"}
 
 def captions(result: Result, *marks: str, responses: int | None = None) -> dict[str, Any]:
     filters = result.selection.describe()
-    sample = f"{result.snapshot.audit.name}: n = {result.responses if responses is None else responses:,} responses"
+    sample = (
+        f"{result.snapshot.audit.name}: n = "
+        f"{counted(result.responses if responses is None else responses, 'response')}"
+    )
     sample = " ".join([f"{sample} ({filters})." if filters else f"{sample}.", *_choices(result)])
     return {"sample": sample, "marks": (*result.marks, *marks)}
 

@@ -12,6 +12,7 @@ from recaudit.analysis.housing.races import OWN_RACE, race_of
 from recaudit.analysis.housing.steering import STEERING_MEASURES
 from recaudit.charts.figures.effects import effect_dots
 from recaudit.charts.figures.prompt_gaps import prompt_gap_dots
+from recaudit.data.audit import PROMPT
 from recaudit.data.errors import BadSelectionError
 from recaudit.data.references import neutral_like
 from recaudit.data.slips import find_slips
@@ -93,6 +94,11 @@ def choose_steering_measure(context: Context) -> str:
 
 def show_effects(context: Context, result: Result, measure: str) -> None:
     """Show effects with intervals. A click on one gives it in words, with the responses on both sides."""
+    if PROMPT in result.by[:-1] and result.frame["effect"].isna().all():
+        raise BadSelectionError(
+            "Each group's prompt has words of its own, so one prompt has nobody to compare with. Take prompt out of "
+            "“Break down by”, and click a dot for the gap of each matched pair of prompts."
+        )
     clicked = show_figure(
         effect_dots(result, measure),
         result.table.name,

@@ -33,14 +33,19 @@ from recaudit.pages.parts.window import figure_width
 CLICK_A_DOT = "Click a dot to read the result in words, with the responses behind it."
 _PICTURES: dict[Any, str] = {"png": "image/png", "svg": "image/svg+xml", "pdf": "application/pdf"}
 _MOST_ROWS_ON_SCREEN = 5000
+_WHY_BLANK = "These choices leave nothing that can be measured. Try fewer filters, or break down by less."
 
 
 def show_figure(figure: Figure, key: str, *, on_click: str = "") -> dict[str, Any] | None:
     """Draw the figure. With `on_click`, which says what a click does, return the clicked row of its data."""
     with st.container(border=True):
         heading(figure.title)
+        chart = plotly_figure(figure, figure_width())
+        if not chart.data:
+            notes = figure.data["note"].dropna().unique()[:2] if "note" in figure.data else []
+            st.info(plain(" ".join([_WHY_BLANK, *notes])))
         event: Any = st.plotly_chart(
-            plotly_figure(figure, figure_width()),
+            chart,
             key=f"{key} {_content(figure.data)}",
             on_select="rerun" if on_click else "ignore",
             selection_mode="points",

@@ -86,3 +86,15 @@ def test_panels_stack_on_a_phone(dashboard):
             return panels.length == 4 && panels.every(box => box.left == panels[0].left && box.width > 200)
         }"""
     )
+
+
+@pytest.mark.parametrize(
+    ("choices", "cause"),
+    [
+        ("by=prompt&where.model=Sim+Blind", "Take prompt out of"),
+        ("steering=Change+by+condition&where.condition=P0", "Widen the filter on condition"),
+    ],
+)
+def test_a_choice_that_leaves_nothing_says_why(choices, cause, example_store):
+    shown = screens.view(screens.open_address(example_store.path, f"/steering?{HOUSING}&{choices}"))
+    assert shown["errors"] == [] and cause in " ".join(shown["warnings"])
