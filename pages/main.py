@@ -18,6 +18,7 @@ from recaudit.pages.parts.context import Context
 from recaudit.pages.parts.converting import offer_conversion
 from recaudit.pages.parts.fetch_offer import offer_fetch
 from recaudit.pages.parts.for_report import report_on
+from recaudit.pages.parts.history import keep_back_working
 from recaudit.pages.parts.links import register_pages
 from recaudit.pages.parts.names_offer import offer_names
 from recaudit.pages.parts.review_offer import offer_review
@@ -77,13 +78,14 @@ _STYLE = """<style>
 .stMainBlockContainer {padding: 4rem min(2.5rem, 3vw) 3rem; max-width: 1280px}
 .stMainBlockContainer h2 {font-size: 1.6rem; padding: 0 0 0.75rem}
 .stPageLink a, .stPageLink span {white-space: normal; height: auto}
-.st-key-window {display: none}
+.st-key-window, div:has(> .st-key-history) {display: none}
 </style>"""
 
 
 def main() -> None:
     st.set_page_config("recaudit", layout="wide")
     st.html(_STYLE)
+    keep_back_working()
     read_address()
     with explaining_errors():
         _show_dashboard()

@@ -28,15 +28,7 @@ def show(context: Context) -> None:
         after = load_snapshot(
             before.store, choose("Later audit", names, "after", default=[*sequels, names[-1]][0])
         )
-        # Without a later audit, two of this one's models can be compared.
-        second = (
-            after.models[-1]
-            if after is before and len(after.models) > 1 and context.compared != "model"
-            else None
-        )
-        model = choose_or_none(
-            "Later model", after.models, "after.model", default=second, placeholder="Pair them by name"
-        )
+        model = choose_or_none("Later model", after.models, "after.model", placeholder="Pair them by name")
         if model:
             context = one_level(context, "model")
     if after is before and not model:

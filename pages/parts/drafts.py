@@ -7,6 +7,7 @@ import streamlit as st
 
 from recaudit.collect.run import DRAFT
 from recaudit.data.store import Store
+from recaudit.pages.parts.text import plain
 
 _PREFIX = "draft "  # of the widgets that make up a draft. A key's field is none of them.
 
@@ -24,13 +25,7 @@ def offer_earlier_drafts(store: Store) -> None:
         "name, topic, content FROM kept_work JOIN audits USING (audit_id) WHERE starts_with(topic, ?)", DRAFT
     )
     drafts = {f"{name} ({topic.removeprefix(DRAFT)})": (name, content) for name, topic, content in rows}
-
-    def restore() -> None:
-        name, content = drafts[st.session_state["earlier draft"]]
+    if drafts and (chosen := st.menu_button("Go on with an earlier run", list(drafts), format_func=plain)):
+        name, content = drafts[chosen]
         fields = {key: value for key, value in json.loads(content).items() if key.startswith(_PREFIX)}
-        st.session_state.update(fields | {_PREFIX + "audit": name, "earlier draft": None})
-
-    if drafts:
-        st.selectbox(
-            "Go on with an earlier run", list(drafts), None, key="earlier draft", on_change=restore, width=420
-        )
+        st.session_state.update(fields | {_PREFIX + "audit": name})

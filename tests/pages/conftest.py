@@ -58,8 +58,8 @@ class Dashboard:
         return self.settled()
 
     def go(self, menu, screen):
-        self.page.get_by_role("banner").get_by_text(menu).last.click()
-        self.page.get_by_role("link", name=screen, exact=True).click()
+        self.page.get_by_role("button", name=menu).click()
+        self.page.get_by_role("menuitem", name=screen, exact=True).click()
         expect(self.page.locator("h2")).to_have_text(screen)
         return self.page
 

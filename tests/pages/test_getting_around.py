@@ -29,7 +29,11 @@ def test_an_address_is_read_in_any_letter_case(example_store):
 def test_a_folded_filter_is_shown_when_it_is_in_use(example_store):
     for filters, is_open in (("", False), ("&where.preference=PF1", True)):
         app = screens.open_address(example_store.path, f"/methods?{HOUSING}{filters}")
-        assert [box.label for box in app.sidebar.expander[0].multiselect] == ["Condition", "Preference"]
+        assert [box.label for box in app.sidebar.expander[0].multiselect] == [
+            "Condition",
+            "Preference",
+            "Prompt",
+        ]
         assert app.sidebar.expander[0].proto.expanded == is_open
 
 
@@ -69,12 +73,9 @@ def test_from_the_start_screen_to_an_example_and_back(dashboard):
     dashboard.settled()
     dashboard.choose("Audit", "Simulated jobs", "[data-testid=stSidebar]")
     expect(page.locator("h2")).to_have_text("Findings")
-    for _ in range(8):
-        if page.url == f"{dashboard.address}/":
-            break
+    for title in ("Opportunity", "Findings", "recaudit"):
         page.go_back()
-        dashboard.settled()
-    expect(page.locator("h2")).to_have_text("recaudit")
+        expect(dashboard.settled().locator("h2")).to_have_text(title)
 
 
 @pytest.mark.browser

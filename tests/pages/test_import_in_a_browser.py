@@ -56,7 +56,7 @@ def test_the_three_questions_cure_a_file_and_a_slip_is_merged_and_undone(own_das
     expect(page.get_by_text("no column holds responses or picks")).to_be_visible()
     assert not re.search(r"--\w", page.get_by_test_id("stMain").inner_text().replace("\u2060", ""))
     pick(own_dashboard, "Which column is the answer?", "Q8")
-    page.get_by_text("Audit name", exact=True).click()  # which closes the list
+    page.locator("h2").click()  # which closes the list
     expect(page.get_by_text("no column says who was asking")).to_be_visible()
     pick(own_dashboard, "Who asked?", "Q7")
     expect(page.get_by_text("may be another spelling of")).to_be_visible()

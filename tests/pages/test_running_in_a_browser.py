@@ -56,7 +56,8 @@ def test_a_run_outlives_its_tab_and_is_resumed_after_the_server_is_killed(
         portal.gate.release(10**6)
         with browser.serving(command, tmp_path) as (address, _):
             page = (dashboard := new_dashboard(address)).open("plan")
-            dashboard.choose("Go on with an earlier run", "My audit (portal)")
+            page.get_by_role("button", name="Go on with an earlier run").click()
+            page.get_by_role("menuitem", name="My audit (portal)").click()
             expect(page.get_by_label("PORTAL_KEY", exact=True)).to_have_value("")
             fill(dashboard, "PORTAL_KEY", PORTAL_KEY)
             page.get_by_role("button", name="Start, or resume").click()
