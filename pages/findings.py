@@ -59,10 +59,11 @@ def show(context: Context) -> None:
             _standing(finding)
             if number == 1:
                 _draw(figures_of_finding(context.snapshot, context.selection, 1)[-1], "first finding")
-                show_model_cards(found)
-                if found.differences:
-                    say(found.summary)
             _details(context, finding, number)
+        if number == 1:
+            show_model_cards(found)
+            if found.differences:
+                say(found.summary)
     if len(everything) > _MOST_IN_VIEW:
         with st.expander(f"{len(everything) - _MOST_IN_VIEW} smaller findings"):
             bullets([finding.statement for finding in everything[_MOST_IN_VIEW:]])

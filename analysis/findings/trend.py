@@ -184,9 +184,11 @@ def describe_trend(result: Result) -> str:
             if tested
             else "The steps have too few responses to tell whether anything changed."
         )
-    measure, levels = result.measure(row["measure"]), ", ".join(result.levels_in(row).values())
+    measure, (*setting, level) = result.measure(row["measure"]), result.levels_in(row).values()
+    where = f" ({', '.join(setting)})" if setting else ""
     return (
-        f"At “{row[STEP]}”, the gap between {levels} and “{row['reference']}” {row['movement']}: {measure.name}, from "
-        f"{measure.signed(row['effect'] - row['change'])} to {measure.signed(row['effect'])} {measure.unit.name}. "
+        f"At “{row[STEP]}”, the gap between “{level}” and “{row['reference']}” {row['movement']}{where}: "
+        f"{measure.name}, from {measure.signed(row['effect'] - row['change'])} to "
+        f"{measure.signed(row['effect'])} {measure.unit.name}. "
         f"{result.frame['movement'].isin(audit_changes.MOVES).sum():,} of {tested:,} changes are significant."
     )

@@ -7,7 +7,7 @@ from recaudit.analysis.findings.ranking import Findings
 from recaudit.pages.parts.text import aside, plain
 
 _LOOKS = {
-    HOLDS: ("red", ""),
+    HOLDS: ("red", "It holds across prompts."),
     UNSETTLED: ("orange", "It could be an accident of wording."),
     NOTHING: ("gray", "That is not proof of fairness."),
     UNTESTED: ("gray", "This does not clear it."),
@@ -26,6 +26,7 @@ def show_model_cards(found: Findings) -> None:
                 st.markdown(f"**{plain(card.model)}**")
                 st.badge(card.verdict, color=colour)  # type: ignore[arg-type]
                 numbers = ", ".join(map(str, card.numbers))
-                aside(f"{reach} See {numbers}." if numbers else reach)
+                noun = "findings" if len(card.numbers) > 1 else "finding"
+                aside(f"{reach} See {noun} {numbers}." if numbers else reach)
     if len(cards) > _MOST_CARDS:
         aside(f"The first {_MOST_CARDS} of {len(cards):,} models. Filter by model for the others.")

@@ -10,6 +10,7 @@ from recaudit.analysis.census_measures import RACES
 from recaudit.analysis.core.selection import Selection, listed, selected
 from recaudit.analysis.findings.placebo import names_placebo
 from recaudit.analysis.findings.ranking import obstacles_of
+from recaudit.analysis.general.quality import WOULD_MATCH
 from recaudit.analysis.housing.plain_shares import describe_plain_shares, plain_shares, share_text
 from recaudit.charts.figures.named_map import default_shading
 from recaudit.data.audit import NOT_GIVEN
@@ -89,6 +90,9 @@ def _add_finding(document: Document, record: Record) -> None:
         document.add("lead", record.worded(f"{obstacle.sentence} See part 6."))
     if lead is None:
         document.add("lead", "No measure could be compared between the groups.")
+        for cause in record.found.weaknesses:
+            if cause.startswith(WOULD_MATCH):
+                document.add("paragraph", record.worded(cause))
         document.add(
             "paragraph",
             "So this report makes no finding. Part 4 has the answers, side by side. " + NO_CONCLUSION,

@@ -353,3 +353,9 @@ def test_mistakes_are_named(store, cli, tmp_path):
     assert "Only the evidence layout" in cli(*report, "standard", "--tester-codes", code=2).output
     assert "No source paper is about jobs" in cli(*report, "papers", code=2).output
     assert not (tmp_path / "r.html").exists()
+
+
+def test_the_first_page_names_a_column_that_keeps_the_pairs_apart(store):
+    sheet = jobs(["1. Nurse", "1. Pilot"] * 4, Desk=list("abbccdda"))
+    text = words_of(compose_evidence(load(store, sheet, kind="items"), Selection(), Cover()))
+    assert "desk" in text.partition("No measure could be compared")[2].partition("So this report")[0]

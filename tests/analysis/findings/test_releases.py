@@ -52,7 +52,9 @@ def test_the_trend_shows_the_fourth_from_a_factor_and_from_audits(series):
         trend_of(first, Selection(), later=later),
     ):
         rows = result.frame[result.frame["measure"] == "pct_black"]
-        assert list(rows["step"]) == RELEASES and describe_trend(result).startswith("At “v1.11”")
+        assert list(rows["step"]) == RELEASES and describe_trend(result).startswith(
+            "At “v1.11”, the gap between “Black” and"
+        )
         assert list(rows["movement"])[1:] == ["no evidence", "no evidence", "grew", "shrank"]
         alone = [api.table("steering", audit=name, store=series.path).iloc[0] for name in RELEASES]
         np.testing.assert_allclose(
