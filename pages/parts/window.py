@@ -9,19 +9,18 @@ _KEY = "window"
 # A few steps, so that dragging the window's edge seldom redraws the screen.
 _WIDTHS = (int(SCREEN.width), 680, 520, 400, 300)
 _PADDING = 36  # a figure's frame
+# It reports only a width that has settled, and only between runs: breaking into a first run can lose its screen.
 _MEASURE = """
 export default function ({ data, setStateValue }) {
-  const main = document.querySelector(".stMainBlockContainer");
-  let reported = data.width, timer;
-  const observer = new ResizeObserver(([{ contentRect }]) => {
-    clearTimeout(timer);
-    timer = setTimeout(() => {
-      const width = data.widths.find(each => each * 0.93 + data.padding <= contentRect.width) ?? data.widths.at(-1);
-      if (width !== reported) setStateValue("width", reported = width);
-    }, 200);
-  });
-  observer.observe(main);
-  return () => { observer.disconnect(); clearTimeout(timer); };
+  let reported = data.width, last;
+  const timer = setInterval(() => {
+    const main = document.querySelector("[data-test-script-state=notRunning] .stMainBlockContainer");
+    const room = main?.firstElementChild?.clientWidth;
+    const width = room && (data.widths.find(each => each * 0.93 + data.padding <= room) ?? data.widths.at(-1));
+    if (width && width === last && width !== reported) setStateValue("width", reported = width);
+    last = width;
+  }, 200);
+  return () => clearInterval(timer);
 }
 """
 
