@@ -41,8 +41,8 @@ def test_every_listed_figure_is_drawn_for_some_example(example_store, figure):
         "personas": {"group": "gender=female", "against": "gender=male"},
     }
     drawn, listed = set(), set()
-    for audit in example_store.audits():
-        snapshot = load_snapshot(example_store, audit.name)
+    snapshots = [load_snapshot(example_store, audit.name) for audit in example_store.audits()]
+    for snapshot in sorted(snapshots, key=len):  # the small ones are quicker
         first = {
             name: snapshot.levels_of(name)[0]
             for name in ("model", "city", "state")
@@ -52,7 +52,7 @@ def test_every_listed_figure_is_drawn_for_some_example(example_store, figure):
         for name in set(figure_names(snapshot)) - drawn:
             where = {} if name == "similarity-external" else first
             try:
-                assert len(figure(name, audit.name, where=where, options=options.get(name)).data)
+                assert len(figure(name, snapshot.audit.name, where=where, options=options.get(name)).data)
                 drawn.add(name)
             except api.RecauditError:
                 continue  # not every example has warnings, or a category
