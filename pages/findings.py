@@ -109,7 +109,7 @@ def _details(context: Context, finding: Finding, number: int) -> None:
 
 def _draw(figure: Figure, key: str) -> None:
     if isinstance(figure, NamedMap):
-        show_named_map(figure, key, on_click=lambda area: None)
+        show_named_map(figure, key, on_click=lambda area: None, quickly=True)
     else:
         show_figure(figure, key)
 

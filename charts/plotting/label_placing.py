@@ -27,6 +27,7 @@ _GOOD_ENOUGH, _NEAR_ENOUGH = 0.6, 2.5  # ems of cost: to try no other direction,
 _AWKWARD, _MISLEADING = 5, 11  # ems of cost: to try another round, and to go without the name
 _SPACE = 0.8  # ems between two names on a line, which would otherwise read as one
 _MOST_ROUNDS, _MOST_NAMES_FOR_ROUNDS = 4, 24  # rounds of more names would slow the screen
+_MOST_NAMES_QUICKLY = 6  # in one round, for a screen that is redrawn at every filter
 _LEADING = 5  # so many of the first names are never given up for others
 _DIRECTIONS = ["east", "west", "north", "south", "northeast", "southeast", "northwest", "southwest"]
 
@@ -55,10 +56,17 @@ class Label(NamedTuple):
 
 
 def place_labels(
-    spots: Sequence[Spot], size: Position, medium: Medium, *, most: int, keep_clear: Sequence[Box] = ()
+    spots: Sequence[Spot],
+    size: Position,
+    medium: Medium,
+    *,
+    most: int,
+    keep_clear: Sequence[Box] = (),
+    quickly: bool = False,
 ) -> list[Label]:
     """Label up to `most` spots, as far as there is room. They come in the order of their importance."""
     em = medium.em
+    most = min(most, _MOST_NAMES_QUICKLY) if quickly else most
     names = [spot.name for spot in spots[: 2 * most]]  # the later ones stand in for those without room
     first = list(range(min(most, len(spots))))
     texts = fit_labels(names, _WIDEST * em, medium.text_width, max_lines=2)
@@ -87,7 +95,7 @@ def place_labels(
         hard = sorted((place for place in order if costs[place] > _AWKWARD * em), key=lambda p: -costs[p])
         if len(spots) > _MOST_NAMES_FOR_ROUNDS:
             hard = [place for place in hard if place < _LEADING and place not in placed]
-        if not hard:
+        if quickly or not hard:
             break
         order = [*hard, *(place for place in order if place not in hard)]
     return [label for _, (_, label) in sorted(min(rounds, key=badness).items())]

@@ -107,7 +107,7 @@ def panel_names(figure: NamedMap) -> list[str]:
     return list(dict.fromkeys(levels(figure, figure.panel)))
 
 
-def named_plot_of(figure: NamedMap, medium: Medium) -> NamedPlot:
+def named_plot_of(figure: NamedMap, medium: Medium, *, quickly: bool = False) -> NamedPlot:
     """Lay out panels as wide as the medium, whose font is that of the names."""
     backdrop, em = figure.backdrop, medium.em
     frame = Frame(*backdrop.bounds)
@@ -158,7 +158,9 @@ def named_plot_of(figure: NamedMap, medium: Medium) -> NamedPlot:
         ]
         room = width * height / em**2
         most = len(spots) if len(spots) <= room / _ROOM_FOR_ALL else round(room / _ROOM_FOR_SOME)
-        labels = place_labels(spots, (width, height), medium, most=most, keep_clear=[scale_bar.box])
+        labels = place_labels(
+            spots, (width, height), medium, most=most, quickly=quickly, keep_clear=[scale_bar.box]
+        )
         named = {label.spot for label in labels}
         return Panel(
             name=name,

@@ -34,9 +34,9 @@ _HALO = ",".join(["0 0 2px #fff"] * 8)
 _LEGEND_ROW = "display:flex;flex-wrap:wrap;align-items:center;gap:2px 16px;font-size:13px"
 
 
-def screen_plot_of(figure: NamedMap, room: int = _ALONE) -> NamedPlot:
+def screen_plot_of(figure: NamedMap, room: int = _ALONE, *, quickly: bool = False) -> NamedPlot:
     width = _ALONE if len(panel_names(figure)) == 1 else _SIDE_BY_SIDE
-    return named_plot_of(figure, name_medium(min(width, room), _EM))
+    return named_plot_of(figure, name_medium(min(width, room), _EM), quickly=quickly)
 
 
 def panel_figures(figure: NamedMap, plot: NamedPlot) -> list[go.Figure]:

@@ -93,12 +93,14 @@ def show_map(
         _footer(figure, key)
 
 
-def show_named_map(figure: NamedMap, key: str, *, on_click: Callable[[str], None]) -> None:
+def show_named_map(
+    figure: NamedMap, key: str, *, on_click: Callable[[str], None], quickly: bool = False
+) -> None:
     def clicked(widget: str) -> None:
         for point in st.session_state[widget].selection.points[:1]:
             on_click(figure.data[figure.place].iloc[point["customdata"][0]])
 
-    plot, content = screen_plot_of(figure, figure_width()), _content(figure.data)
+    plot, content = screen_plot_of(figure, figure_width(), quickly=quickly), _content(figure.data)
     with st.container(border=True):
         heading(figure.title)
         st.html(named_legend_html(figure, plot))

@@ -98,7 +98,8 @@ def assert_one_question(snapshot):
 @pytest.mark.parametrize("name", BUILT_IN)
 def test_a_built_in_design_asks_one_question(name):
     design = load_design(name)
-    cells = cells_of(design, {"medium": ["movies"]} if "medium" in design.factors else {}, placebo=True)
+    where = {"medium": ["movies"]} if "medium" in design.factors else {}
+    cells = cells_of(design, where, placebo=name != "disclosure")  # which has none
     levels = pd.DataFrame([dict(cell.levels) for cell in cells]).fillna("not given")
     audit = Audit(name, design.kind, factors=list(levels))
     levels = levels.assign(prompt=[cell.prompt for cell in cells]).astype("category")
