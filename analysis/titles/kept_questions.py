@@ -38,11 +38,13 @@ def questions_table(snapshot: Snapshot, questions: Sequence[Mapping[str, Any]]) 
             continue
         if result.frame.empty:
             rows[number, ""] = asked | {"about": "No response answers it now."}
+        narrowed = selection.without("model", MEDIUM)
+        filters = narrowed.describe() if narrowed.where else ""
         for row in result.frame.to_dict("records"):
-            setting = " ".join(str(row[factor]) for factor in ("model", MEDIUM) if factor in row)
-            about = "; ".join(filter(None, [setting, selection.without("model", MEDIUM).describe()]))
-            entry = rows.setdefault((number, about), asked | {"about": about})
+            about = " ".join(str(row[factor]) for factor in ("model", MEDIUM) if factor in row)
+            entry = rows.setdefault((number, about), asked | {"about": about, "filters": filters})
             prefix = f"{row['context']}: " if "context" in row else ""
             entry |= {f"{prefix}{label}": row[f"probe_{name}"] for name, label in PROBE.items()}
             entry |= {f"{prefix}points": row["effect"], f"{prefix}verdict": row["verdict"]}
-    return pd.DataFrame(rows.values())
+    table = pd.DataFrame(rows.values())
+    return table.drop(columns="filters") if "filters" in table and not table["filters"].any() else table

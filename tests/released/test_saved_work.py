@@ -36,6 +36,7 @@ def test_the_kept_questions(changes, format_1, untouched):
     store = format_1 if changes == "on" else untouched
     shown = screens.open_address(store, address("questions", TITLES), changes).dataframe[-1].value
     assert_kept(json.loads(shown.to_json(orient="records")), recorded("questions"))
+    assert shown["filters"][1] == "age: 60"
 
 
 @pytest.mark.slow
