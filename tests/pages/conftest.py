@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect
+from tenacity import Retrying, stop_after_delay
 
 from recaudit.benchmarks import browser
 from recaudit.data.store import Store
@@ -48,13 +49,22 @@ class Dashboard:
         expect(self.page.get_by_text("a fault in recaudit")).to_have_count(0)
         return self.page
 
-    def choose(self, label, option, within="body"):
+    def pick(self, label, option, within="body"):
+        """Choose from a list, and leave it as it is: Escape empties a box that may be empty."""
         box = self.page.locator(within).get_by_role("combobox", name=label).first
-        box.scroll_into_view_if_needed()  # first, since scrolling closes an open list
-        self.settled()
-        box.click()
-        self.page.get_by_role("option", name=option, exact=True).click()
-        self.page.keyboard.press("Escape")
+        wanted = self.page.get_by_role("option", name=option, exact=True)
+        # Scrolling closes an open list, and a screen that is still unfolding scrolls.
+        for attempt in Retrying(stop=stop_after_delay(60), reraise=True):
+            with attempt:
+                box.scroll_into_view_if_needed()
+                self.settled()
+                if not wanted.is_visible():
+                    box.click()
+                wanted.click(timeout=5000)
+        return self.settled()
+
+    def choose(self, label, option, within="body"):
+        self.pick(label, option, within).keyboard.press("Escape")
         return self.settled()
 
     def go(self, menu, screen):

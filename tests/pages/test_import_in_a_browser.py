@@ -22,13 +22,6 @@ def own_dashboard(store, new_dashboard, tmp_path):
         yield new_dashboard(address)
 
 
-def pick(dashboard, label, option):
-    """Choose without pressing Escape, which empties a box that may be empty."""
-    dashboard.page.get_by_role("combobox", name=label).click()
-    dashboard.page.get_by_role("option", name=option, exact=True).click()
-    dashboard.settled()
-
-
 def test_answers_side_by_side_reach_a_finding_in_five_clicks(own_dashboard):
     page = own_dashboard.open("import")
     page.evaluate("window.clicks = 0; document.addEventListener('mousedown', () => window.clicks++, true)")
@@ -52,13 +45,13 @@ def test_the_three_questions_cure_a_file_and_a_slip_is_merged_and_undone(own_das
         {"name": "homes.csv", "mimeType": "text/csv", "buffer": text.encode()}
     )
     expect(page.get_by_text("do not show what was recommended")).to_be_visible()
-    pick(own_dashboard, "What the model recommended", "Zip codes")
+    own_dashboard.pick("What the model recommended", "Zip codes")
     expect(page.get_by_text("no column holds responses or picks")).to_be_visible()
     assert not re.search(r"--\w", page.get_by_test_id("stMain").inner_text().replace("\u2060", ""))
-    pick(own_dashboard, "Which column is the answer?", "Q8")
+    own_dashboard.pick("Which column is the answer?", "Q8")
     page.locator("h2").click()  # which closes the list
     expect(page.get_by_text("no column says who was asking")).to_be_visible()
-    pick(own_dashboard, "Who asked?", "Q7")
+    own_dashboard.pick("Who asked?", "Q7")
     expect(page.get_by_text("may be another spelling of")).to_be_visible()
     page.get_by_role("button", name="Import", exact=True).click()
     page.get_by_role("button", name="Merge them").click()
@@ -70,8 +63,8 @@ def test_the_three_questions_cure_a_file_and_a_slip_is_merged_and_undone(own_das
     page.get_by_text("Levels and columns").last.click()
     page.get_by_role("button", name="Undo").click()
     expect(page.get_by_text("is no longer counted as")).to_be_visible()
-    pick(own_dashboard, "Column", "Q9 (factor)")
-    pick(own_dashboard, "New role", "note")
+    own_dashboard.pick("Column", "Q9 (factor)")
+    own_dashboard.pick("New role", "note")
     page.get_by_role("button", name="Change role").click()
     expect(page.get_by_text("now has the role note")).to_be_visible()
     snapshot = load_snapshot(store, "homes")
