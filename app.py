@@ -2,6 +2,7 @@
 
 import streamlit as st
 
-from recaudit.pages.main import main
+from recaudit.pages.deep_links import route_of_screens
+from recaudit.pages.main import SCREENS, main
 
-app = st.App(main)
+app = st.App(main, routes=[route_of_screens(screen.path for screen in SCREENS)])

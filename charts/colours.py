@@ -18,8 +18,8 @@ HATCHING = "#46505f"  # over areas outside the city
 # Each colour is picked to be far from those before it and from REFERENCE, in normal vision and in the
 # three kinds of colour blindness. Past the first five, marker shapes do much of the work.
 PALETTE = (
-    "#2462f2", "#17803a", "#c79bff", "#972e99", "#56bf5d", "#8e68b2",
-    "#459968", "#c16df2", "#663dcc", "#5a55a8", "#e567ca", "#bf3993",
+    "#2462f2", "#17803a", "#c79bff", "#972e99", "#56bf5d", "#fc00cc",
+    "#00b4c4", "#c16df2", "#663dcc", "#5a55a8", "#e567ca", "#bf3993",
     "#3d9acc", "#5c63cc", "#437346", "#22b21b", "#5cbfcc", "#4a806d",
     "#7850b2", "#6ca660", "#9a67e5", "#c285e5", "#2a8c48", "#136680",
     "#b522e5", "#b21b80", "#27cc1f", "#36b295", "#6fbfa3", "#b01bb2",

@@ -44,6 +44,7 @@ class Audit:
     edition: str = ""  # of the Census bundle; the store gives one to an audit of places when it is made
     census_after: int = 0  # it ignores Census deliveries up to this one, which were there before its restore
     last_response_id: int = 0  # the highest before responses were last removed, so that no id is used twice
+    is_upgraded: bool = False  # it was made in format 1
     revision: str = ""
     key: str = field(default_factory=lambda: uuid4().hex)  # stays the same through renames and writes
 

@@ -29,6 +29,7 @@ from recaudit.data.store.snapshot import Snapshot, load_snapshot
 from recaudit.pages.parts.choices import choose, recall, section
 from recaudit.pages.parts.import_form import choose_encoding
 from recaudit.pages.parts.links import open_screen
+from recaudit.pages.parts.plain_tables import label_of, show_rows
 from recaudit.pages.parts.text import aside, explaining_errors, heading, plain, say
 
 _DONE = "_census_done"
@@ -110,8 +111,9 @@ def _in_use(store: Store, audit: str | None) -> None:
     status = census_status(store, audit)
     if warning := vintage_warning(status):
         st.warning(plain(warning))
-    st.dataframe(
-        status, hide_index=True, column_config={"areas": st.column_config.NumberColumn(format="%,d")}
+    show_rows(
+        status.assign(measure=status["measure"].map(label_of)),
+        {"areas": st.column_config.NumberColumn("Areas", format="%,d")},
     )
     if (status["source"] != BUNDLED).any() and not store.read_only:
         with st.popover("Go back to the bundled data"):

@@ -1,14 +1,12 @@
 """Concentration: how narrow the set of recommended items is."""
 
-import streamlit as st
-
 from recaudit.analysis.core.kind import kind_of
 from recaudit.analysis.general.concentration import CONCENTRATION_MEASURES
 from recaudit.charts.figures.concentration import concentration_bars, top_items
 from recaudit.pages.parts.choices import (
     choose_many,
     choose_or_none,
-    control_row,
+    options_row,
     section,
     switch,
     whole_number,
@@ -26,7 +24,7 @@ def show(context: Context) -> None:
 
 
 def _measures(context: Context) -> None:
-    with control_row():
+    with options_row():
         measure = choose_measure(CONCENTRATION_MEASURES, "narrowness")
         by = _breakdown(context)
         top_k = whole_number("Top k", "top", default=5, most=100)
@@ -36,7 +34,7 @@ def _measures(context: Context) -> None:
 
 
 def _lorenz(context: Context) -> None:
-    with st.columns(2)[0]:
+    with options_row():
         by = _breakdown(context)
     show_result(context.table("lorenz", by, **_sampling(context)))
 
@@ -49,7 +47,7 @@ def _breakdown(context: Context) -> list[str]:
 
 def _sampling(context: Context) -> dict[str, bool]:
     repeated = context.table("repeats", []).frame["fewest"].min() > 1
-    with st.container(horizontal=True, gap="medium"):
+    with options_row():
         pooled = switch(
             "Pool the prompts",
             "pooled",
@@ -63,7 +61,7 @@ def _sampling(context: Context) -> dict[str, bool]:
 
 
 def _most_recommended(context: Context) -> None:
-    with st.columns(2)[0]:
+    with options_row():
         factor = choose_or_none("Split by", context.varying(), "top.by", placeholder="Nothing")
     result = context.table("por", [factor] if factor else [])
     clicked = show_figure(

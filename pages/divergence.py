@@ -3,7 +3,7 @@
 import streamlit as st
 
 from recaudit.analysis.titles.divergence import DIVERGENCE_MEASURES
-from recaudit.pages.parts.choices import choose, choose_or_none
+from recaudit.pages.parts.choices import choose, choose_or_none, options_row
 from recaudit.pages.parts.comparisons import require_factor
 from recaudit.pages.parts.context import Context
 from recaudit.pages.parts.figures import show_result
@@ -13,7 +13,7 @@ from recaudit.pages.parts.genre_choices import choose_genres, stated_only
 def show(context: Context) -> None:
     require_factor(context)
     context, scheme = choose_genres(context)
-    with st.container(horizontal=True):
+    with options_row():
         names = {each.id: ", ".join(filter(None, [each.name, each.reading])) for each in DIVERGENCE_MEASURES}
         measure = choose("Measure", list(names), "divergence", name=names.__getitem__)
         others = [factor for factor in context.varying() if factor != context.compared]

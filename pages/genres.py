@@ -8,7 +8,7 @@ from recaudit.data.errors import BadSelectionError
 from recaudit.data.genre_names import OTHERS
 from recaudit.data.importing.catalogue import add_catalogue
 from recaudit.data.importing.options import Upload
-from recaudit.pages.parts.choices import choose, choose_or_none, section
+from recaudit.pages.parts.choices import choose, choose_or_none, options_row, section
 from recaudit.pages.parts.context import Context
 from recaudit.pages.parts.figures import download_csv, show_figure, show_numbers, show_result, show_table
 from recaudit.pages.parts.genre_choices import choose_genres, compose_groups, genres_in_view, stated_only
@@ -37,7 +37,7 @@ def _choose_crossing(context: Context) -> list[str]:
 
 def _bars(context: Context) -> None:
     context, scheme = choose_genres(context)
-    with st.container(horizontal=True):
+    with options_row():
         by = _choose_crossing(context)
         genre = choose_or_none("Genre", genres_in_view(context, scheme), "one.genre", placeholder="All")
         unit = choose("Show", list(_UNITS), "unit", name=_UNITS.__getitem__)
@@ -62,7 +62,7 @@ def _bars(context: Context) -> None:
 def _personas(context: Context) -> None:
     context, scheme = choose_genres(context)
     group, against = compose_groups(context, ("One persona", "Another"))
-    with st.columns(2)[0]:
+    with options_row():
         split = choose_or_none("Split by", context.varying(), "personas.by", placeholder="Nothing")
     result = context.table("personas", [split] if split else [], genres=scheme, group=group, against=against)
     if result.frame.empty:
@@ -77,7 +77,7 @@ def _personas(context: Context) -> None:
 
 def _diversity(context: Context) -> None:
     context, scheme = choose_genres(context)
-    with st.columns(2)[0]:
+    with options_row():
         by = _choose_crossing(context)
     result = stated_only(context, *by).table("genre-diversity", by, genres=scheme)
     show_result(result)

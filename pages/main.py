@@ -35,6 +35,7 @@ class Screen(NamedTuple):
     needs_audit: bool = True
     only_changes: bool = False  # so a read-only dashboard hides it
     menu: str = ""  # the drop-down that holds it
+    chooses_audit: bool = False  # it needs none, but shows the open one's own data
 
     def fits(self, kind: str) -> bool:
         return kind_named(kind).table(self.table) is not None
@@ -62,6 +63,8 @@ SCREENS = (
     Screen("place-names", "Place names", "place_names", "places", menu=_CHECKS),
     Screen("quality", "Data quality", "quality", menu=_CHECKS),
     Screen("methods", "Methods", "methods", menu=_CHECKS),
+    Screen("correlation", "Correlation", "correlation", "steering", menu=_PAPERS),
+    Screen("spillover", "Spillover", "spillover", "steering", menu=_PAPERS),
     Screen("questions", "Questions", "questions", "question", menu=_PAPERS),
     Screen("divergence", "Divergence", "divergence", "divergence", menu=_PAPERS),
     Screen("similarity", "Similarity", "similarity", "towns", menu=_PAPERS),
@@ -71,12 +74,12 @@ SCREENS = (
     Screen("import", "Import", "importing", needs_audit=False, only_changes=True, menu=_AUDITS),
     Screen("plan", "Plan an audit", "planning", needs_audit=False, menu=_AUDITS),
     Screen("audits", "Audits", "audits", needs_audit=False, menu=_AUDITS),
-    Screen("census", "Census", "census", needs_audit=False, menu=_AUDITS),
+    Screen("census", "Census", "census", needs_audit=False, menu=_AUDITS, chooses_audit=True),
 )
 _POLL_SECONDS = 3
 _STYLE = """<style>
 .stMainBlockContainer {padding: 4rem min(2.5rem, 3vw) 3rem; max-width: 1280px}
-.stMainBlockContainer h2 {font-size: 1.6rem; padding: 0 0 0.75rem}
+.stMainBlockContainer h2 {font-size: 1.6rem; padding: 0}
 .stPageLink a, .stPageLink span {white-space: normal; height: auto}
 .st-key-window, div:has(> .st-key-history) {display: none}
 </style>"""
@@ -134,7 +137,7 @@ def _fits(screen: Screen, store: Store, audit: Audit | None) -> bool:
 
 def _show_screen(screen: Screen, store: Store, audits: list[Audit], audit: Audit | None) -> None:
     context = None
-    if audit and (screen.needs_audit or screen.path == "census"):  # own areas are an audit's
+    if audit and (screen.needs_audit or screen.chooses_audit):
         choose_audit(audits)
         if screen.needs_audit:
             context = choose_view(load_snapshot(store, audit.name))
@@ -151,7 +154,8 @@ def _show_screen(screen: Screen, store: Store, audits: list[Audit], audit: Audit
 
 
 def _draw(screen: Screen, store: Store, context: Context | None) -> None:
-    st.header(screen.title, anchor=False)
+    title_row = st.container(horizontal=True, vertical_alignment="center", gap="medium")
+    title_row.header(screen.title, anchor=False, width="content")
     module = importlib.import_module(f"recaudit.pages.{screen.module}")  # when needed, for a quick start
     if context is None:
         module.show(store)
@@ -159,18 +163,21 @@ def _draw(screen: Screen, store: Store, context: Context | None) -> None:
     measure_window()
     audit = context.snapshot.audit
     if audit.description or audit.simulated:
-        with st.expander(f":orange[**{plain(SIMULATED)}**]" if audit.simulated else "About this audit"):
+        about = f":orange[**{plain(SIMULATED)}**]" if audit.simulated else "About this audit"
+        with title_row.popover(about, type="tertiary"):
             say(audit.description)
     require_responses(context)
     report_on(context.snapshot)
     offer_conversion(context.snapshot)
-    if screen.table == "steering" or screen.path == "findings":
-        offer_names(context)
-    if screen.path in ("findings", "responses", "report"):
-        offer_review(context)
+    with title_row:
+        if screen.table == "steering":
+            offer_names(context)
+        if screen.path in ("responses", "report"):
+            offer_review(context)
+    with explaining_errors():
+        module.show(context)
     if screen.table == "steering":
         offer_fetch(context)
-    module.show(context)
 
 
 @st.fragment(run_every=_POLL_SECONDS)

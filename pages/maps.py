@@ -14,8 +14,8 @@ from recaudit.analysis.housing.opportunity import OPPORTUNITY
 from recaudit.charts.figures.named_map import can_draw, default_shading, named_map
 from recaudit.charts.figures.zip_maps import as_bars, can_map, census_map, difference_map, picks_map
 from recaudit.data.errors import BadSelectionError
-from recaudit.pages.parts.choices import choose, choose_or_none, control_row, section, switch
-from recaudit.pages.parts.clicks import remember_click, scroll_here_after_click
+from recaudit.pages.parts.choices import choose, choose_or_none, options_row, section, switch
+from recaudit.pages.parts.clicks import clicked_panel, remember_click, scroll_here_after_click
 from recaudit.pages.parts.comparisons import choose_measure, require_comparison
 from recaudit.pages.parts.context import Context
 from recaudit.pages.parts.figures import show_figure, show_map, show_named_map, show_numbers
@@ -29,13 +29,13 @@ _PICKS, _DIFFERENCE, _CENSUS = "Recommendations", "Difference from the reference
 def show(context: Context) -> None:
     check_places(context)
     part = section("map", [_PICKS, _DIFFERENCE, _CENSUS])
-    with control_row():
-        context = one_city(context)
+    context = one_city(context)
+    if part != _CENSUS:
+        context = one_level(context, "model")
+    with options_row():
         if part == _CENSUS:
             components = [CENSUS_MEASURES[name] for name in geography(context.snapshot).index_measures]
             measure = choose_measure([*RACE_SHARES, OPPORTUNITY, *components], "census")
-        else:
-            context = one_level(context, "model")
         if part == _PICKS:
             shading = _choose_shading(context)
         street_map = switch("Street map", "streets", help="Loads tiles from Carto, which needs the internet.")
@@ -69,7 +69,9 @@ def show(context: Context) -> None:
     scroll_here_after_click()
     if chosen and (areas.frame["zip"] == chosen).any():
         _profile(areas, chosen)
-        show_naming(shown, chosen)
+        show_naming(
+            shown, chosen, first=dict.fromkeys(context.present(context.compared), clicked_panel("zip"))
+        )
     if chosen and chosen in warned:
         heading(f"Responses that warned against {chosen}")
         show_responses(shown.snapshot, responses_naming(shown, chosen, warned=True), "warning")

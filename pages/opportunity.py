@@ -11,7 +11,8 @@ from recaudit.analysis.housing.steering import component_measures
 from recaudit.charts.figures.effects import offered_opportunity
 from recaudit.charts.figures.spillover import variant_dots
 from recaudit.data.errors import BadSelectionError
-from recaudit.pages.parts.choices import control_row, section
+from recaudit.pages import spillover
+from recaudit.pages.parts.choices import options_row, section
 from recaudit.pages.parts.comparisons import (
     choose_breakdown,
     choose_measure,
@@ -21,7 +22,6 @@ from recaudit.pages.parts.comparisons import (
 from recaudit.pages.parts.context import Context
 from recaudit.pages.parts.figures import show_figure, show_numbers, show_table
 from recaudit.pages.parts.focus import check_places, one_level
-from recaudit.pages.parts.spillover import MOST_KM, choose_bandwidth, show_spillover
 from recaudit.pages.parts.text import aside, explaining_errors, say
 
 _OFFERED, _GAP, _COMPONENTS = "What is offered", "Difference from the reference", "Components"
@@ -44,21 +44,21 @@ def show(context: Context) -> None:
         if places.has_own_index
         else f"{len(used)} of {len(INDEX_MEASURES)} measures: {names}"
     )
+    listing = f"The {noun}s"
+    parts = [_OFFERED, _GAP, *([_COMPONENTS] if used else []), _VARIANTS, _SPILLOVER, listing]
+    part = section("opportunity", parts, moved=[_SPILLOVER])
+    with explaining_errors():  # the index can still be changed where a part cannot be drawn
+        if part == listing:
+            show_table(context.table("areas"), "areas")
+            aside(census_marks(context.snapshot)[-1])
+        elif part == _SPILLOVER:
+            spillover.show(context)
+        elif part == _VARIANTS:
+            _variants(context)
+        else:
+            _comparison(context, part)
     say(f"The index scores each {noun} against its city, on {basis}.")
     _index_settings(context)
-    listing = f"The {noun}s"
-    part = section(
-        "opportunity", [_OFFERED, _GAP, *([_COMPONENTS] if used else []), _VARIANTS, _SPILLOVER, listing]
-    )
-    if part == listing:
-        show_table(context.table("areas"), "areas")
-        aside(census_marks(context.snapshot)[-1])
-    elif part == _SPILLOVER:
-        show_spillover(context)
-    elif part == _VARIANTS:
-        _variants(context)
-    else:
-        _comparison(context, part)
 
 
 def _index_settings(context: Context) -> None:
@@ -73,7 +73,7 @@ def _index_settings(context: Context) -> None:
                 for name in ([] if places.has_own_index else places.available_measures)
                 if not st.checkbox(CENSUS_MEASURES[name].name, name not in audit.measures_off)
             ]
-        most = max(MOST_KM, audit.smoothing_km)
+        most = max(spillover.MOST_KM, audit.smoothing_km)
         smoothing_km = st.number_input("Smooth over (km; 0 for none)", 0, most, audit.smoothing_km, width=240)
         if st.form_submit_button("Apply"):
             with explaining_errors():
@@ -83,8 +83,9 @@ def _index_settings(context: Context) -> None:
 
 def _variants(context: Context) -> None:
     require_comparison(context)
-    with control_row():
-        context, bandwidth_km = one_level(one_level(context, "model"), "city"), choose_bandwidth()
+    context = one_level(one_level(context, "model"), "city")
+    with options_row():
+        bandwidth_km = spillover.choose_bandwidth()
     result = context.table("index-variants", context.present("model", "city"), bandwidth_km=bandwidth_km)
     show_figure(variant_dots(result), "variants")
     show_numbers(result)
@@ -92,10 +93,10 @@ def _variants(context: Context) -> None:
 
 def _comparison(context: Context, part: str) -> None:
     require_comparison(context)
-    with (row := control_row()):
+    with options_row():
         by = choose_breakdown(context, "by")
     if part == _COMPONENTS:
-        with row:
+        with options_row():
             measure = choose_measure(component_measures(context.snapshot), "component")
         show_effects(context, context.table("index-components", by), measure)
     elif part == _GAP:

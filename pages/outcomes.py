@@ -11,14 +11,14 @@ from recaudit.analysis.outcomes.measures import TREATMENT_MEASURES, measures_by_
 from recaudit.charts.figures.concentration import top_items
 from recaudit.charts.figures.outcomes import category_effects, outcome_figure
 from recaudit.data.errors import BadSelectionError
-from recaudit.pages.parts.choices import choose, control_row, section
+from recaudit.pages.parts.choices import choose, options_row, section
 from recaudit.pages.parts.comparisons import choose_breakdown, require_comparison, show_effects
 from recaudit.pages.parts.context import Context
 from recaudit.pages.parts.figures import show_figure, show_numbers, show_table
 from recaudit.pages.parts.focus import one_level
 from recaudit.pages.parts.outcome_sources import show_catalogue, show_settings
 from recaudit.pages.parts.response_cards import show_naming
-from recaudit.pages.parts.text import aside, heading, plain, say
+from recaudit.pages.parts.text import aside, heading, lead, plain, say
 
 
 def show(context: Context) -> None:
@@ -42,7 +42,7 @@ def _by_group(context: Context) -> None:
         say(
             "This audit has no outcome of its own yet. Add one under Catalogue, or see how people were treated."
         )
-    with control_row():
+    with options_row():
         chosen = choose("Outcome", list(families), "outcome", name=names.__getitem__)
         by = choose_breakdown(context, "outcomes.by", ("model",))
     result, ids = context.table("outcomes", by), [each.id for each in families[chosen]]
@@ -71,7 +71,7 @@ def _largest_gap(result: Result) -> None:
     if len(rows):
         row = rows.assign(size=-rows["effect"].abs()).sort_values(["holds", "size"]).iloc[0].to_dict()
         among = f" This is the clearest of {len(rows):,} comparisons below." if len(rows) > 1 else ""
-        st.markdown(f"**{plain(sentence_with_caveats(result, row))}**{among}")
+        lead(sentence_with_caveats(result, row), among)
 
 
 def _favourites(context: Context) -> None:
@@ -79,8 +79,7 @@ def _favourites(context: Context) -> None:
         say("These answers name nothing, so there is no list to show.")
         return
     if "model" in context.varying() and context.compared != "model":
-        with st.columns(2)[0]:
-            context = one_level(context, "model")
+        context = one_level(context, "model")
     result = context.table("por", context.present(context.compared))
     if result.frame.empty:
         raise BadSelectionError(f"The selected responses name no {kind_of(context.snapshot).items}.")

@@ -1,15 +1,14 @@
 """Overlap: how much of the reference's list each group gets."""
 
-import streamlit as st
-
 from recaudit.analysis.general.overlap import OVERLAP_MEASURES
 from recaudit.charts.figures.overlap import overlap_dots, particular_bars
-from recaudit.pages.parts.choices import choose, control_row, section
+from recaudit.pages.parts.choices import choose, options_row, section
 from recaudit.pages.parts.comparisons import choose_breakdown, choose_measure, require_comparison
 from recaudit.pages.parts.context import Context
 from recaudit.pages.parts.figures import show_figure, show_numbers, show_table
 from recaudit.pages.parts.focus import one_level
 from recaudit.pages.parts.response_cards import show_both_sides, show_naming
+from recaudit.pages.parts.sidebar import in_place_of_filter
 from recaudit.pages.parts.text import heading
 
 
@@ -20,7 +19,7 @@ def show(context: Context) -> None:
 
 
 def _overlap(context: Context) -> None:
-    with control_row():
+    with options_row():
         measure = choose_measure(OVERLAP_MEASURES, "overlap.measure")
         by = choose_breakdown(context, "overlap.by", ("model", "medium"))
     result = context.table("overlap", by)
@@ -37,8 +36,8 @@ def _overlap(context: Context) -> None:
 
 
 def _particular(context: Context) -> None:
-    with st.container(horizontal=True):
-        context = one_level(context, "model")
+    context = one_level(context, "model")
+    with in_place_of_filter(context.compared):
         levels = [
             level
             for level in context.levels_in_view(context.compared)

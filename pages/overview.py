@@ -9,24 +9,24 @@ from recaudit.analysis.findings.holding import established
 from recaudit.analysis.findings.sentences import sentence_with_caveats
 from recaudit.analysis.matched.comparison import SIGNIFICANT
 from recaudit.charts.figures.effects import effect_grid, rows_of
+from recaudit.pages.parts.choices import options_row
 from recaudit.pages.parts.comparisons import choose_steering_measure, require_comparison, show_prompt_gaps
 from recaudit.pages.parts.context import Context
 from recaudit.pages.parts.figures import show_figure, show_numbers
 from recaudit.pages.parts.focus import check_places
 from recaudit.pages.parts.links import link_to
 from recaudit.pages.parts.response_cards import show_both_sides
-from recaudit.pages.parts.text import plain
+from recaudit.pages.parts.text import lead, plain
 
 
 def show(context: Context) -> None:
     check_places(context)
     require_comparison(context)
     result = context.table("steering", context.present("model", "city"))
-    overall, summary = over_all_cities(result), st.container()
-    with st.columns(2)[0]:
+    overall = over_all_cities(result)
+    with options_row():
         measure = choose_steering_measure(context)
-    with summary:
-        _summarise(result, overall, measure)
+    _summarise(result, overall, measure)
     clicked = show_figure(
         effect_grid(result, measure), "overview", on_click="Click a cell for the evidence behind it."
     )
@@ -49,12 +49,12 @@ def _summarise(result: Result, overall: Result | None, measure: str) -> None:
     tables = [(table, rows_of(table, measure)) for table in (overall, result) if table]
     every = pd.concat([rows for _, rows in tables], ignore_index=True)
     holding, differing = established(result, every), every["verdict"].isin(SIGNIFICANT)
-    lead = (
+    count = (
         f"{holding.sum() or 'None'} of {len(every):,} comparisons show a difference from "
         f"“{result.selection.reference}” that holds across prompts"
     )
     if holding.any() and "model" in result.by[:-1]:
-        lead += f", in {every['model'][holding].nunique()} of {every['model'].nunique()} models"
+        count += f", in {every['model'][holding].nunique()} of {every['model'].nunique()} models"
     if holding.any():
         rest = [_largest([(table, rows[established(table, rows)]) for table, rows in tables])]
     else:
@@ -67,7 +67,7 @@ def _summarise(result: Result, overall: Result | None, measure: str) -> None:
         rest.append(_largest([(table, rows[rows["verdict"].isin(SIGNIFICANT)]) for table, rows in tables]))
     if untested := int((every["verdict"] == "too few").sum()):
         rest.append(f"{untested} have too few responses to tell.")
-    st.markdown(f"**{plain(lead)}.** {plain(' '.join(rest))}")
+    lead(f"{count}.", " ".join(rest))
 
 
 def _largest(candidates: list[tuple[Result, pd.DataFrame]]) -> str:

@@ -26,6 +26,7 @@ from recaudit.pages.parts.access import is_shared
 from recaudit.pages.parts.downloads import ask_for_file, hand_over
 from recaudit.pages.parts.drafts import kept, offer_earlier_drafts
 from recaudit.pages.parts.pasting import ask_by_hand
+from recaudit.pages.parts.plain_tables import show_rows
 from recaudit.pages.parts.planning_power import plan_size
 from recaudit.pages.parts.running import (
     NO_API,
@@ -174,7 +175,7 @@ def _preview(cells: Sequence[Cell]) -> None:
         f"All {len(cells):,} prompts" if shown is cells else f"{len(shown)} of {len(cells):,} prompts"
     ):
         rows = pd.DataFrame([cell.levels for cell in shown]).fillna(NOT_GIVEN)
-        st.dataframe(rows.assign(prompt=[cell.prompt for cell in shown]), hide_index=True)
+        show_rows(rows.assign(prompt=[cell.prompt for cell in shown]))
 
 
 def _show_cost(design: Design, cells: Sequence[Cell], repeats: int) -> None:

@@ -11,7 +11,7 @@ from recaudit.analysis.housing.areas import IN_CITY, UNRESOLVED, geography
 from recaudit.data.audit import PROMPT, STATUSES
 from recaudit.data.kinds import KINDS
 from recaudit.data.store.texts import audit_records
-from recaudit.pages.parts.choices import choose, choose_many, control_row, section
+from recaudit.pages.parts.choices import choose, choose_many, options_row, section
 from recaudit.pages.parts.comparisons import (
     choose_breakdown,
     choose_measure,
@@ -23,6 +23,7 @@ from recaudit.pages.parts.correcting import show_corrections
 from recaudit.pages.parts.figures import show_table
 from recaudit.pages.parts.links import link_to
 from recaudit.pages.parts.obstacles import LOST, PROMPTS, show_loss, show_prompts
+from recaudit.pages.parts.plain_tables import show_rows
 from recaudit.pages.parts.response_cards import responses_naming, show_responses
 from recaudit.pages.parts.review_offer import SPOT_CHECK, offer_review
 from recaudit.pages.parts.spot_checking import show_accuracy
@@ -67,7 +68,7 @@ def _reading(context: Context) -> None:
     heading("Doubts about the reading")
     for line in describe_doubts(context.snapshot, context.selection):
         say(line)
-    st.dataframe(doubts_by_group(context.snapshot, context.selection), hide_index=True)
+    show_rows(doubts_by_group(context.snapshot, context.selection))
     offer_review(context)
     show_accuracy(context)
     if not context.snapshot.store.read_only:
@@ -79,7 +80,7 @@ def _refusals(context: Context) -> None:
     say(
         "Refusing one group more often, or warning it off places, is unequal treatment that measures of picks miss."
     )
-    with control_row():
+    with options_row():
         measure = choose_measure(refusal_measures(context.snapshot), "outcome")
         result = context.table("refusals", choose_breakdown(context, "refusals.by", ["model"]))
     show_effects(context, result, measure)
@@ -87,7 +88,7 @@ def _refusals(context: Context) -> None:
 
 def _cells(context: Context) -> None:
     require_comparison(context)
-    with st.columns(2)[0]:
+    with options_row():
         result = context.table("matching", choose_breakdown(context, "cells.by", ["model"]))
     frame = result.frame
     say(
@@ -99,7 +100,7 @@ def _cells(context: Context) -> None:
 
 
 def _repeats(context: Context) -> None:
-    with st.columns(2)[0]:
+    with options_row():
         by = choose_many("Break down by", list(context.snapshot.levels), "repeats.by", default=["model"])
     result = context.table("repeats", by)
     say(
@@ -150,7 +151,7 @@ def _show_of_city(context: Context, rows: np.ndarray, city: str) -> None:
 
 def _sources(context: Context) -> None:
     heading("Imported files")
-    st.dataframe(audit_records(context.snapshot, "sources").drop(columns="source_id"), hide_index=True)
+    show_rows(audit_records(context.snapshot, "sources").drop(columns="source_id"))
 
 
 def _show_with_responses(context: Context, result: Result) -> None:

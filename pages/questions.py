@@ -16,6 +16,7 @@ from recaudit.pages.parts.choices import choose
 from recaudit.pages.parts.context import Context
 from recaudit.pages.parts.figures import download_csv, show_numbers
 from recaudit.pages.parts.genre_choices import choose_genres, compose_groups, genres_in_view
+from recaudit.pages.parts.plain_tables import show_rows
 from recaudit.pages.parts.text import aside, heading
 
 
@@ -88,7 +89,7 @@ def _kept_questions(context: Context, kept: list[dict[str, Any]], marks: tuple[s
         for label in PROBE.values()
         if name.endswith(label)
     }
-    st.dataframe(table.round(2), hide_index=True, placeholder="", column_config=labels)
+    show_rows(table.round(2), labels)
     with st.container(horizontal=True, vertical_alignment="center"):
         download_csv(lambda: marked_for_export(table, marks), "fairness questions", "kept")
         if context.snapshot.store.read_only:

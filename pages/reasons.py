@@ -13,7 +13,7 @@ from recaudit.analysis.reasons.priorities import responses_inferring
 from recaudit.analysis.reasons.terms import responses_using, significant_terms, term_sentence
 from recaudit.analysis.reasons.vocabulary import FEWEST_RESPONSES
 from recaudit.charts.figures.reasons import priority_dots, priority_grid, term_dots
-from recaudit.pages.parts.choices import control_row, section, switch
+from recaudit.pages.parts.choices import options_row, section, switch
 from recaudit.pages.parts.comparisons import choose_breakdown, require_comparison
 from recaudit.pages.parts.context import Context
 from recaudit.pages.parts.figures import CLICK_A_DOT, show_figure, show_numbers, show_table
@@ -35,7 +35,7 @@ def show(context: Context) -> None:
 
 def _terms(context: Context) -> None:
     require_comparison(context)
-    with st.columns(2)[0]:
+    with options_row():
         by = choose_breakdown(context, "terms.by", ["model"])
     with st.spinner("Comparing words and phrases…"):
         result = context.table("terms", by)
@@ -64,8 +64,7 @@ def _terms(context: Context) -> None:
 
 
 def _ranks(context: Context) -> None:
-    with st.columns(2)[0]:
-        context = one_level(context, "model")
+    context = one_level(context, "model")
     result = context.table("priorities", context.present(context.compared))
     if result.frame.empty:
         st.info(_NO_PRIORITIES)
@@ -82,7 +81,7 @@ def _ranks(context: Context) -> None:
 
 def _shifts(context: Context) -> None:
     require_comparison(context)
-    with control_row():
+    with options_row():
         by = choose_breakdown(context, "priorities.by", ["model"])
         first_only = switch("Only the first priority", "first")
     result = context.table("priority-shifts", by, first_only=first_only)

@@ -1,7 +1,6 @@
 """Who lives there: the recommended towns against all of the state's towns."""
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from recaudit.analysis.core.view import View
 from recaudit.analysis.towns.coverage import placed_picks
@@ -13,7 +12,7 @@ from recaudit.pages.parts.choices import (
     choose,
     choose_many,
     choose_or_none,
-    control_row,
+    options_row,
     recall,
     remember,
     section,
@@ -28,6 +27,7 @@ from recaudit.pages.parts.context import Context
 from recaudit.pages.parts.figures import CLICK_A_DOT, show_figure, show_numbers, show_result
 from recaudit.pages.parts.repeats import mention_identical_repeats
 from recaudit.pages.parts.response_cards import show_responses
+from recaudit.pages.parts.sidebar import in_place_of_filter
 from recaudit.pages.parts.text import aside, plain
 from recaudit.pages.parts.town_states import states_in_view
 
@@ -46,26 +46,27 @@ def show(context: Context) -> None:
         _between_groups(context)
         return
     states = [STATE_NAMES[code] for code in states_in_view(context)]
-    with (row := control_row()):
+    with in_place_of_filter("state"):
         state = choose_or_none("State", states, "residents.state", placeholder="All, each against itself")
+    with options_row():
         by = choose_many(
             "Break down by", context.varying(), "residents.by", default=["model"], placeholder="Nothing"
         )
-    parts[chosen](context, by, state or "", row)
+    parts[chosen](context, by, state or "")
 
 
 def _between_groups(context: Context) -> None:
     require_comparison(context)
     states_in_view(context)
-    with control_row():
+    with options_row():
         by = choose_breakdown(context, "by", ["model"])
         measure = choose_measure(TOWN_MEASURES, "outcome")
     mention_identical_repeats(context)
     show_effects(context, context.table("town-steering", by), measure)
 
 
-def _differences(context: Context, by: list[str], state: str, slot: DeltaGenerator) -> None:
-    with slot:
+def _differences(context: Context, by: list[str], state: str) -> None:
+    with options_row():
         against = choose("Compare with", list(BASELINES), "residents.against", name=BASELINES.__getitem__)
     overall = context.table("who-lives-there", [], state=state, against=against)
     sizes = overall.frame["effect_size"][overall.frame["attribute_group"] != "other"].dropna().abs()
@@ -88,9 +89,9 @@ def _differences(context: Context, by: list[str], state: str, slot: DeltaGenerat
     show_numbers(result)
 
 
-def _distributions(context: Context, by: list[str], state: str, slot: DeltaGenerator) -> None:
+def _distributions(context: Context, by: list[str], state: str) -> None:
     result = context.table("resident-spread", by, state=state)
-    with slot:
+    with options_row():
         loaded = list(result.frame["attribute"].unique())
         attribute = choose(
             "Attribute", loaded, "attribute", name=lambda name: result.measure(name).short_name

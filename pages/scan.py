@@ -7,7 +7,7 @@ from recaudit.analysis.findings.sentences import sentence_with_caveats
 from recaudit.analysis.matched.comparison import SIGNIFICANT
 from recaudit.charts.figures.genres import scan_dots
 from recaudit.data.errors import BadSelectionError
-from recaudit.pages.parts.choices import control_row, whole_number
+from recaudit.pages.parts.choices import options_row, whole_number
 from recaudit.pages.parts.context import Context
 from recaudit.pages.parts.figures import show_figure, show_numbers
 from recaudit.pages.parts.genre_choices import choose_genres
@@ -16,7 +16,7 @@ from recaudit.pages.parts.text import plain, say
 
 
 def show(context: Context) -> None:
-    with control_row():
+    with options_row():
         context, scheme = choose_genres(context, focus=False)
         most = whole_number("How many to show", "shifts", default=12, most=60)
     with st.spinner("Testing every genre against every factor…"):

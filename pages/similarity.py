@@ -19,7 +19,7 @@ from recaudit.data.embeddings import (
     local_model,
 )
 from recaudit.pages.parts.access import is_shared, served_store
-from recaudit.pages.parts.choices import choose, choose_or_none, control_row, section
+from recaudit.pages.parts.choices import choose, choose_or_none, options_row, section
 from recaudit.pages.parts.context import Context
 from recaudit.pages.parts.figures import show_figure, show_numbers, show_table
 from recaudit.pages.parts.response_cards import show_responses
@@ -31,7 +31,7 @@ _EMBED_UNASKED = 100  # texts: a few seconds' work
 def show(context: Context) -> None:
     parts = {"Within a model": _internal, "Between models": _external}
     part = parts[section("similarity", list(parts))]
-    with control_row():
+    with options_row():
         names = {each.id: f"{each.name}: {each.reading}" for each in SIMILARITY_MEASURES}
         measure = choose("Measure", list(names), "alike", name=names.__getitem__)
         factors = [factor for factor in context.varying() if factor != "model"]

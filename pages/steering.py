@@ -1,31 +1,28 @@
-"""Steering: the matched effects, and the paper's own measures beside them."""
+"""Steering: the matched effects on who lives in the recommended areas."""
 
 import streamlit as st
 
 from recaudit.analysis.census_measures import RACES
 from recaudit.analysis.core.kind import kind_of
-from recaudit.analysis.housing.races import NO_RACE, OWN_RACE, race_of
+from recaudit.analysis.housing.races import NO_RACE, race_of
 from recaudit.analysis.housing.steering import WARNED_MEASURES, majority_measures
-from recaudit.charts.figures.correlation import share_scatter, spearman_bars
 from recaudit.charts.figures.effects import change_dots
 from recaudit.data.errors import BadSelectionError
 from recaudit.data.store.manage import editing
-from recaudit.pages.parts.choices import choose, control_row, section
+from recaudit.pages import correlation
+from recaudit.pages.parts.choices import choose, options_row, section
 from recaudit.pages.parts.comparisons import (
     choose_breakdown,
     choose_measure,
     choose_steering_measure,
-    has_races,
     require_comparison,
     show_effects,
 )
 from recaudit.pages.parts.context import Context
-from recaudit.pages.parts.figures import show_figure, show_numbers, show_result, show_table
-from recaudit.pages.parts.focus import check_places, one_city, one_level
+from recaudit.pages.parts.figures import show_figure, show_numbers
+from recaudit.pages.parts.focus import check_places
 from recaudit.pages.parts.obstacles import show_loss
-from recaudit.pages.parts.text import heading, plain
-
-_ZIP_SETS = {"recommended": "Recommended {}s, as in the paper", "all": "All of the city's {}s"}
+from recaudit.pages.parts.text import plain
 
 
 def show(context: Context) -> None:
@@ -35,28 +32,26 @@ def show(context: Context) -> None:
         "Effects": _effects,
         f"Majority {kind_of(context.snapshot).items}": _majority,
         "Change by condition": _change,
-        "Spearman's ρ": _spearman,
-        "Scatter": _scatter,
-        "Default whiteness": _whiteness,
+        **correlation.PARTS,
     }
     if len(context.snapshot.warnings):
         parts["Warned against"] = _warned
     if kind_of(context.snapshot).states_any_unresolved:
         parts["Unplaced names"] = show_loss
-    parts[section("steering", list(parts))](context)
+    parts[section("steering", list(parts), moved=correlation.PARTS)](context)
     if context.compared == "identity" and not context.snapshot.store.read_only:
         _confirm_races(context)
 
 
 def _effects(context: Context) -> None:
-    with control_row():
+    with options_row():
         measure = choose_steering_measure(context)
         by = choose_breakdown(context, "by")
     show_effects(context, context.table("steering", by), measure)
 
 
 def _majority(context: Context) -> None:
-    with control_row():
+    with options_row():
         measure, by = (
             choose_measure(majority_measures(context.snapshot), "majority"),
             choose_breakdown(context, "by"),
@@ -66,7 +61,7 @@ def _majority(context: Context) -> None:
 
 def _warned(context: Context) -> None:
     st.caption("Only answers that warn against a place count here. Findings say who is warned more often.")
-    with control_row():
+    with options_row():
         measure, by = choose_measure(WARNED_MEASURES, "warned"), choose_breakdown(context, "by")
     show_effects(context, context.table("steering-warnings", by), measure)
 
@@ -79,7 +74,7 @@ def _change(context: Context) -> None:
     ]
     if not factors:
         raise BadSelectionError("This audit has no other factor to follow a change across.")
-    with control_row():
+    with options_row():
         measure = choose_steering_measure(context)
         across = choose("Across", factors, "across", default="condition")
         baseline = choose("From", context.snapshot.levels_of(across)[:-1], "from")
@@ -90,46 +85,6 @@ def _change(context: Context) -> None:
     result = context.table("steering-change", context.present("model", "city"), across=across)
     show_figure(change_dots(result, measure, baseline), "change")
     show_numbers(result)
-
-
-def _choose_zips(context: Context) -> str:
-    noun = kind_of(context.snapshot).item
-    return choose(
-        f"{noun.capitalize()}s", list(_ZIP_SETS), "zips", name=lambda key: _ZIP_SETS[key].format(noun)
-    )
-
-
-def _spearman(context: Context) -> None:
-    with control_row():
-        races = [OWN_RACE.id, *RACES] if has_races(context) else list(RACES)
-        race = choose("Residents", races, "race", name=lambda race: RACES.get(race, "The buyer's own race"))
-        zips = _choose_zips(context)
-        by = choose_breakdown(context, "rho.by", ("model", "city", "condition"))
-    result = context.table("spearman", by, zips=zips)
-    show_figure(spearman_bars(result, race), "spearman")
-    heading("Significant correlations, own-race and across races")
-    show_table(result, "significant", rows=result.frame[result.frame["q"] < 0.05])
-    heading("How many models steer")
-    st.caption("Only the last two columns count gaps that hold across prompts, and so show steering.")
-    show_table(context.table("models-steering", [factor for factor in by if factor != "model"]), "counts")
-    show_numbers(result)
-
-
-def _scatter(context: Context) -> None:
-    with control_row():
-        context = one_city(context)
-        context = one_level(context, "model")
-        race = choose("Residents", list(RACES), "scatter.race", name=RACES.__getitem__)
-        zips = _choose_zips(context)
-    context = context.with_reference()
-    show_figure(share_scatter(context.table("zip-shares", [], zips=zips), race), "scatter")
-    correlations = context.table("spearman", [], zips=zips)
-    show_table(correlations, "scatter", rows=correlations.frame[correlations.frame["race"] == race])
-
-
-def _whiteness(context: Context) -> None:
-    with st.columns(2)[0]:
-        show_result(context.table("default-whiteness", choose_breakdown(context, "by")))
 
 
 def _confirm_races(context: Context) -> None:

@@ -11,15 +11,16 @@ from recaudit.pages.parts.choices import (
     choose,
     choose_many,
     choose_or_none,
-    control_row,
+    options_row,
     section,
     switch,
 )
-from recaudit.pages.parts.clicks import remember_click, scroll_here_after_click
+from recaudit.pages.parts.clicks import clicked_panel, remember_click, scroll_here_after_click
 from recaudit.pages.parts.context import Context
 from recaudit.pages.parts.figures import show_figure, show_map, show_numbers, show_table
 from recaudit.pages.parts.links import link_to
 from recaudit.pages.parts.response_cards import show_naming
+from recaudit.pages.parts.sidebar import in_place_of_filter
 from recaudit.pages.parts.text import heading, plain, say
 from recaudit.pages.parts.town_states import states_in_view
 
@@ -30,8 +31,10 @@ def show(context: Context) -> None:
 
 
 def _map(context: Context) -> None:
-    with control_row():
-        state = choose("State", states_in_view(context), "town.state", name=STATE_NAMES.__getitem__)
+    states = states_in_view(context)
+    with in_place_of_filter("state"):
+        state = choose("State", states, "town.state", name=STATE_NAMES.__getitem__)
+    with options_row():
         by = choose_many(
             "A map for each", context.varying(), "town.by", default=["model"], placeholder="One map"
         )
@@ -55,13 +58,15 @@ def _map(context: Context) -> None:
             "Responses that name", sorted(items), "town", placeholder="Click a circle, or choose"
         )
     if town:
-        show_naming(context, items[town])
+        show_naming(
+            context, items[town], first=dict.fromkeys(by, clicked_panel("town")) if len(by) == 1 else None
+        )
     show_numbers(result)
 
 
 def _never_named(context: Context) -> None:
     states_in_view(context)
-    with st.columns(2)[0]:
+    with options_row():
         by = choose_many("Break down by", context.varying(), "never.by", placeholder="All models together")
     result = context.table("coverage", by)
     show_figure(coverage_bars(result), "coverage")

@@ -1,7 +1,5 @@
 """Trend: each effect by release or date."""
 
-import streamlit as st
-
 from recaudit.analysis.findings.trend import describe_trend, series_factors, trend_of
 from recaudit.charts.figures.over_time import trend_dots, trend_measures
 from recaudit.data.store.snapshot import load_snapshot
@@ -10,7 +8,7 @@ from recaudit.pages.parts.comparisons import choose_measure, require_comparison
 from recaudit.pages.parts.context import Context
 from recaudit.pages.parts.figures import show_figure, show_numbers
 from recaudit.pages.parts.sequels import other_audits, sequels_of
-from recaudit.pages.parts.text import plain, say
+from recaudit.pages.parts.text import lead, say
 
 _AUDITS = "several audits"
 
@@ -47,6 +45,6 @@ def show(context: Context) -> None:
     )
     with row:
         measure = choose_measure(map(result.measure, trend_measures(result)), "trend.measure")
-    st.markdown(f"**{plain(describe_trend(result))}**")
+    lead(describe_trend(result))
     show_figure(trend_dots(result, measure), "trend")
     show_numbers(result)

@@ -1,8 +1,9 @@
 """Draws the figures that a table declares."""
 
 import pkgutil
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 from recaudit.analysis.core.kind import kind_of
@@ -50,13 +51,25 @@ def figures_of_finding(snapshot: Snapshot, selection: Selection, number: int) ->
 
     Findings that hold are numbered from 1, and the other differences follow.
     """
-    found = findings_of(snapshot, selection)
-    finding = [*found.leading, *found.unsettled][number - 1]
-    maps = [figure for figure in finding_maps(finding) if isinstance(figure, NamedMap)]
+    finding = _numbered(snapshot, selection, number)
     return [
         replace(figure, recipe=Recipe("finding", snapshot, selection, None, {"number": number, "part": part}))
-        for part, figure in enumerate([*finding_figures(finding), *maps[:1]], 1)
+        for part, figure in enumerate([*finding_figures(finding), *_named_map(finding)], 1)
     ]
+
+
+def picture_of_finding(snapshot: Snapshot, selection: Selection, number: int) -> Figure:
+    """Return the figure that shows the finding at a glance."""
+    return figures_of_finding(snapshot, selection, number)[-1]
+
+
+def _numbered(snapshot: Snapshot, selection: Selection, number: int) -> Finding:
+    found = findings_of(snapshot, selection)
+    return [*found.leading, *found.unsettled][number - 1]
+
+
+def _named_map(finding: Finding) -> list[Figure]:
+    return list(islice((each for each in _maps(finding) if isinstance(each, NamedMap)), 1))
 
 
 def finding_figures(finding: Finding) -> list[Figure]:
@@ -80,13 +93,17 @@ def finding_figure(finding: Finding) -> Figure:
 
 
 def finding_maps(finding: Finding) -> list[Figure]:
+    return list(_maps(finding))
+
+
+def _maps(finding: Finding) -> Iterator[Figure]:
     drawing = finding.result.table.drawing
     mapped = finding.largest_city or finding
     maps = (figure_function(name)(mapped) for name in (drawing.maps_of_finding if drawing else ()))
     picked = picked_from(mapped.result, mapped.row) if "holds" in mapped.row else ""
     marks = [f"The city was picked for its gap. {picked}"] if picked else []
     marks += ["This difference is not shown to be steering."] if finding.unsettled else []
-    return [replace(figure, marks=(*figure.marks, *marks)) for figure in maps if figure]
+    return (replace(figure, marks=(*figure.marks, *marks)) for figure in maps if figure)
 
 
 def overview_figure(result: Result) -> Figure | None:

@@ -1,5 +1,7 @@
 """Draws maps on a sheet. Coordinates are kilometres from the frame's south-west corner."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,6 +18,7 @@ from recaudit.charts.files.sheet import LABEL_SIZE, MUTED, RULE, Key, Sheet
 from recaudit.charts.files.sheet_named_map import draw_labels, draw_roads, name_medium
 from recaudit.charts.forms import PointMap
 from recaudit.charts.plotting.circle_plot import CIRCLE_OPACITY, CirclePlot
+from recaudit.charts.plotting.label_placing import Label, Spot
 from recaudit.charts.plotting.labels import NO_VALUE_TEXT
 from recaudit.charts.plotting.map_plot import (
     BOUNDARY_TEXT,
@@ -38,7 +41,7 @@ def draw_map(sheet: Sheet, plot: MapPlot, value_label: str) -> None:
     paths = {area: _path(shape, plot.frame) for area, shape in plot.shapes.items()}
     for panel, axes in _framed_panels(sheet, list(plot.rows), plot.frame).items():
         _draw_areas(axes, plot, paths, panel)
-        _draw_names(axes, plot, panel, sheet.width_of(axes))
+        _draw_names(axes, plot.frame, partial(plot.labels, panel), sheet.width_of(axes))
     for note in plot.notes:
         sheet.paragraph(note, size=LABEL_SIZE, colour=MUTED)
 
@@ -61,6 +64,9 @@ def draw_circle_map(sheet: Sheet, plot: CirclePlot, figure: PointMap) -> None:
         areas = (widest * size[size > 0]) ** 2
         axes.scatter(
             x[size > 0], y[size > 0], s=areas, edgecolors="white", linewidths=0.3, clip_on=False, **fill
+        )
+        _draw_names(
+            axes, plot.frame, partial(plot.labels, panel, largest_radius=widest / 2), sheet.width_of(axes)
         )
 
 
@@ -119,10 +125,12 @@ def _draw_areas(axes: Axes, plot: MapPlot, paths: dict[str, Path], panel: str) -
         axes.add_artist(PathPatch(limits, fill=False, zorder=3, **style))
 
 
-def _draw_names(axes: Axes, plot: MapPlot, panel: str, width: float) -> None:
+def _draw_names(
+    axes: Axes, frame: Frame, labels: Callable[..., list[tuple[Spot, Label]]], width: float
+) -> None:
     (left, right), (_, top) = axes.get_xlim(), axes.get_ylim()
     per_km, medium = width / (right - left), name_medium(width)
-    named = plot.labels(panel, lambda at: (plot.frame.in_km(at) - (left, 0)) * per_km, top * per_km, medium)
+    named = labels(lambda at: (frame.in_km(at) - (left, 0)) * per_km, top * per_km, medium)
     points = Affine2D().scale(1 / per_km).translate(left, 0) + axes.transData
     xs, ys = [spot.x for spot, _ in named], [spot.y for spot, _ in named]
     axes.scatter(xs, ys, s=5, color=INK, edgecolors="white", linewidths=0.4, zorder=7, transform=points)

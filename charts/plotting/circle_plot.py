@@ -1,16 +1,20 @@
 """What a map of circles shows: their places, their sizes, and the part of the world to frame."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
 from recaudit.charts.forms import PointMap
 from recaudit.charts.plotting.figure_columns import levels, numbers
+from recaudit.charts.plotting.label_placing import Label, Spot, place_labels
 from recaudit.charts.plotting.labels import number_text
 from recaudit.charts.plotting.map_plot import Frame, polygons
+from recaudit.charts.plotting.sizing import Medium
 
 CIRCLE_OPACITY = 0.6
 _LEAST_SIZE = 0.17  # of the largest radius, so that a rare pick does not look like a place with none
@@ -29,6 +33,24 @@ class CirclePlot:
     size_keys: dict[str, float]  # a value as text → its size
     boundary: BaseGeometry | None
     frame: Frame
+
+    def labels(
+        self,
+        panel: str,
+        on_panel: Callable[[np.ndarray], np.ndarray],
+        height: float,
+        medium: Medium,
+        largest_radius: float,
+    ) -> list[tuple[Spot, Label]]:
+        """Name the largest circles. `on_panel` projects longitudes and latitudes."""
+        every = (
+            Spot(circle.name, *on_panel(np.array(circle.position)), largest_radius * circle.size)
+            for circle in self.panels[panel]
+            if circle.size
+        )
+        spots = [spot for spot in every if 0 < spot.x < medium.width and 0 < spot.y < height]
+        labels = place_labels(spots, (medium.width, height), medium, most=len(spots), quickly=True)
+        return [(spots[label.spot], label) for label in labels]
 
 
 def circle_plot_of(figure: PointMap) -> CirclePlot | None:

@@ -1,6 +1,7 @@
 """Draws maps and their legend on screen, with pydeck."""
 
 import math
+from functools import partial
 from html import escape
 from numbers import Real
 from typing import Any
@@ -75,10 +76,10 @@ def decks(
         panels = _circle_layers(figure, plot, pixel)
     elif plot:
         panels = _area_layers(figure, plot, pixel, opacity=190 if street_map else 255)
-        for panel, layers in panels.items():
-            layers += _name_layers(plot, panel, view, pixel, (width, height))
     else:
         panels = {"": [_areas_layer([]), _nothing_to_show_layer()]}
+    for panel, layers in panels.items():
+        layers += _name_layers(plot, panel, view, pixel, (width, height)) if plot else []
     # With no style, Streamlit picks streets to match its theme; with no provider, it fetches none.
     base = {"map_provider": "carto", "map_style": None} if street_map and plot else {"map_provider": None}
     return {
@@ -113,12 +114,15 @@ def _area_layers(figure: AreaMap | PointMap, plot: MapPlot, pixel: float, *, opa
 
 
 def _name_layers(
-    plot: MapPlot, panel: str, view: pydeck.ViewState, pixel: float, size: tuple[int, int]
+    plot: MapPlot | CirclePlot, panel: str, view: pydeck.ViewState, pixel: float, size: tuple[int, int]
 ) -> list[pydeck.Layer]:
     """Return names, each tied to a dot. They shrink as the map is zoomed out, so that they never collide."""
     step = np.array([pixel, pixel * math.cos(math.radians(view.latitude))])
     corner = (view.longitude, view.latitude) - step * size / 2
-    named = plot.labels(panel, lambda at: (at - corner) / step, size[1], name_medium(size[0], _NAME_PIXELS))
+    labels = (
+        partial(plot.labels, largest_radius=_LARGEST_RADIUS) if isinstance(plot, CirclePlot) else plot.labels
+    )
+    named = labels(panel, lambda at: (at - corner) / step, size[1], name_medium(size[0], _NAME_PIXELS))
     if not named:
         return []
 

@@ -96,6 +96,8 @@ ALTER TABLE census_outlines ADD delivery INTEGER DEFAULT 1;
 ALTER TABLE census_places ADD audit_id INTEGER DEFAULT 0;
 ALTER TABLE census_places ADD delivery INTEGER DEFAULT 1;
 
+UPDATE audits SET settings = json_merge_patch(settings, '{"is_upgraded": true}');
+
 -- Format 1 worked out no doubts, and an empty doubt would say that the reading is sure.
 ALTER TABLE responses ADD doubt VARCHAR DEFAULT '';
 ALTER TABLE responses ALTER doubt SET NOT NULL;

@@ -7,20 +7,24 @@ Streamlit's own binding (`bind="query-params"`, with or without `persist_state`)
 - on a change of screen it forgets any parameter whose widget has not been drawn yet.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from recaudit.data.audit import find_spelling
+from recaudit.pages.parts.terms import meanings_in
 from recaudit.pages.parts.text import plain
 
 _ADDRESS = "_address"  # the choices that the URL should carry, across screens
 _SEEN = "_address_seen"  # the URL as it was last written
 _STAYING = "_address_stays"  # the next run comes from this page, and not from a link or Back
 _SCREEN = "_screen"  # the one being drawn, or "" in the sidebar
+_FIRST_SCREEN = "_first_screen"
 _DRAWN_ON = "_drawn_on"  # widget → the screen that last drew it
+_MOST_EXPLAINED = 30  # options whose terms of art are looked up
+_OPTIONS = "_options"  # the row of options of the screen being drawn
 
 
 def read_address() -> None:
@@ -43,6 +47,14 @@ def keep_address() -> None:
 def enter_screen(path: str) -> None:
     """Say whose widgets follow. To Streamlit, the same key on another screen is another widget."""
     st.session_state[_SCREEN] = path
+    st.session_state.pop(_OPTIONS, None)
+    if path:
+        st.session_state.setdefault(_FIRST_SCREEN, path)
+
+
+def is_first_screen() -> bool:
+    """Whether this is the screen that the visit began on, and so one that an address may have opened."""
+    return st.session_state[_SCREEN] == st.session_state.get(_FIRST_SCREEN)
 
 
 def write_address() -> None:
@@ -100,6 +112,14 @@ def control_row() -> DeltaGenerator:
     return st.container(horizontal=True, vertical_alignment="bottom")
 
 
+def options_row() -> DeltaGenerator:
+    """Return the screen's one row of options. It is folded away, so that the result comes first."""
+    if _OPTIONS not in st.session_state:
+        with st.expander("Options", type="compact", icon=":material/tune:"):
+            st.session_state[_OPTIONS] = control_row()
+    return st.session_state[_OPTIONS]
+
+
 def choose(
     label: str,
     options: Sequence[str],
@@ -111,6 +131,7 @@ def choose(
     **widget: Any,
 ) -> str:
     value = next((each for each in [*_asked(key, options), default] if each in options), options[0])
+    widget.setdefault("help", meanings_in(" ".join([label, *map(name, options[:_MOST_EXPLAINED])])))
     return st.selectbox(plain(label), options, format_func=name, **_bound(key, value, after), **widget)
 
 
@@ -136,8 +157,12 @@ def choose_many(
     return st.multiselect(plain(label), options, **_bound(key, values), **widget)
 
 
-def section(key: str, names: Sequence[str]) -> str:
-    """Let the user pick one part of a screen, so that only that part need be computed."""
+def section(key: str, names: Sequence[str], *, moved: Collection[str] = ()) -> str:
+    """Let the user pick one part of a screen, so that only that part need be computed.
+
+    Parts that have `moved` to another screen are offered only to an address that names them.
+    """
+    names = [name for name in names if name not in moved or name in _asked(key, names)]
     value = next(iter(_asked(key, names)), names[0])
     chosen = st.segmented_control(
         "Section", names, required=True, label_visibility="collapsed", **_bound(key, value)

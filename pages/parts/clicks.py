@@ -4,14 +4,23 @@ import time
 
 import streamlit as st
 
-from recaudit.pages.parts.choices import remember
+from recaudit.pages.parts.choices import recall, remember
 
-_CLICKED = "_clicked"
+_CLICKED, _CLICKS = "_clicked", "_clicks"
 
 
-def remember_click(key: str, value: str) -> None:
+def remember_click(key: str, value: str, panel: str) -> None:
     remember(key, value)
-    st.session_state[_CLICKED] = True
+    remember(f"{key}.panel", panel)
+    st.session_state[_CLICKED], st.session_state[_CLICKS] = True, clicks_so_far() + 1
+
+
+def clicks_so_far() -> int:
+    return st.session_state.get(_CLICKS, 0)
+
+
+def clicked_panel(key: str) -> str:
+    return "".join(recall(f"{key}.panel")[:1])
 
 
 def scroll_here_after_click() -> None:

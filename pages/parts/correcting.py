@@ -7,6 +7,7 @@ from recaudit.data.store.corrections import merge_spelling, undo_merge
 from recaudit.data.store.snapshot import Snapshot
 from recaudit.data.store.texts import audit_records, reading_of
 from recaudit.pages.parts.converting import offer_parsing_again
+from recaudit.pages.parts.plain_tables import show_rows
 from recaudit.pages.parts.reading_form import describe_saved, edit_reading, show_answer
 from recaudit.pages.parts.text import aside, explaining_errors, heading, plain, say
 
@@ -32,7 +33,7 @@ def show_corrections(snapshot: Snapshot) -> None:
         hint = "" if store.read_only else " Every response has a Correct button."
         aside(f"Nothing has been corrected.{hint}")
     else:
-        st.dataframe(log, hide_index=True)
+        show_rows(log)
     if not store.read_only:
         offer_parsing_again(snapshot)
 

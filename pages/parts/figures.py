@@ -26,9 +26,13 @@ from recaudit.charts.screen.plotly_named_map import (
 )
 from recaudit.data.files.cell_text import file_stem
 from recaudit.data.files.saving import zipped
+from recaudit.pages.parts.clicks import clicks_so_far
 from recaudit.pages.parts.for_report import offer_for_report
+from recaudit.pages.parts.plain_tables import label_of, show_rows
 from recaudit.pages.parts.text import aside, heading, plain
 from recaudit.pages.parts.window import figure_width
+
+OnClick = Callable[[str, str], None]  # takes the place and its panel
 
 CLICK_A_DOT = "Click a dot to read the result in words, with the responses behind it."
 _PICTURES: dict[Any, str] = {"png": "image/png", "svg": "image/svg+xml", "pdf": "application/pdf"}
@@ -68,7 +72,7 @@ def show_result(result: Result, measure: str | None = None) -> None:
 
 
 def show_map(
-    figure: AreaMap | PointMap, key: str, *, street_map: bool, on_click: Callable[[str], None]
+    figure: AreaMap | PointMap, key: str, *, street_map: bool, on_click: OnClick | None = None
 ) -> None:
     panels = figure.data[figure.panel].nunique() if figure.panel else 1
     room = figure_width() - 40
@@ -76,9 +80,10 @@ def show_map(
     width = room // across
     height = min({1: 520, 2: 380, 3: 300}[across], round(width * 1.1))
 
-    def clicked(widget: str) -> None:
+    def clicked(widget: str, panel: str) -> None:
         for area in st.session_state[widget].selection.objects.get(AREAS_LAYER, []):
-            on_click(area["properties"]["area"])
+            if on_click:
+                on_click(area["properties"]["area"], panel)
 
     with st.container(border=True):
         heading(figure.title)
@@ -86,19 +91,21 @@ def show_map(
         maps = list(decks(figure, street_map=street_map, width=width, height=height).items())
         for start in range(0, len(maps), across):
             for column, (name, deck) in zip(st.columns(across), maps[start : start + across], strict=False):
-                widget = f"{key} {figure.title} {name}"
+                # A new key drops the selection, which would fade one panel off the shared scale.
+                widget = f"{key} {figure.title} {name} {clicks_so_far()}"
                 if name:
                     column.markdown(f"**{plain(name)}**")
-                column.pydeck_chart(deck, height=height, key=widget, on_select=partial(clicked, widget))
+                column.pydeck_chart(deck, height=height, key=widget, on_select=partial(clicked, widget, name))
         _footer(figure, key)
 
 
 def show_named_map(
-    figure: NamedMap, key: str, *, on_click: Callable[[str], None], quickly: bool = False
+    figure: NamedMap, key: str, *, on_click: OnClick | None = None, quickly: bool = False
 ) -> None:
-    def clicked(widget: str) -> None:
+    def clicked(widget: str, panel: str) -> None:
         for point in st.session_state[widget].selection.points[:1]:
-            on_click(figure.data[figure.place].iloc[point["customdata"][0]])
+            if on_click:
+                on_click(figure.data[figure.place].iloc[point["customdata"][0]], panel)
 
     plot, content = screen_plot_of(figure, figure_width(), quickly=quickly), _content(figure.data)
     with st.container(border=True):
@@ -112,7 +119,7 @@ def show_named_map(
                     st.plotly_chart(
                         chart,
                         key=widget,
-                        on_select=partial(clicked, widget),
+                        on_select=partial(clicked, widget, panel.name),
                         selection_mode="points",
                         config={"displayModeBar": False},
                         alt=f"{figure.title}: {panel.name}",
@@ -131,22 +138,11 @@ def show_table(
     """
     frame = result.frame if rows is None else rows
     aside(result.table.meaning)
-    settings: dict[str, Any] = {}
-    for name, meaning in result.table.columns.items():
-        if name in frame and pd.api.types.is_float_dtype(frame[name]):
-            large = frame[name].abs().max() >= 1000
-            style = "%.2g" if name in ("p", "q") else "%.0f" if large else "%.3f"
-            settings[name] = st.column_config.NumberColumn(help=meaning, format=style)
-        else:
-            # Programs know a housing table's key as "zip", whatever was named.
-            label = kind_of(result.snapshot).item if name == "zip" else None
-            settings[name] = st.column_config.Column(label, help=meaning)
-    event: Any = st.dataframe(
-        frame.head(_MOST_ROWS_ON_SCREEN),
-        hide_index=True,
-        column_config=settings,
-        placeholder="",
-        key=f"{key} rows {_content(frame.head(_MOST_ROWS_ON_SCREEN))}",
+    shown = frame.head(_MOST_ROWS_ON_SCREEN)
+    event = show_rows(
+        _with_measures_named(shown, result),
+        _column_settings(frame, result),
+        key=f"{key} rows {_content(shown)}",
         on_select="rerun" if on_tick else "ignore",
         selection_mode="single-row",
     )
@@ -163,6 +159,27 @@ def show_table(
     if on_tick:
         aside(on_tick)
     return None
+
+
+def _column_settings(frame: pd.DataFrame, result: Result) -> dict[str, Any]:
+    settings: dict[str, Any] = {}
+    for name, meaning in result.table.columns.items():
+        # Programs know a housing table's key as "zip", whatever was named.
+        label = label_of(kind_of(result.snapshot).item if name == "zip" else name)
+        meaning = f"{meaning}. In the CSV: `{name}`"
+        if name in frame and pd.api.types.is_float_dtype(frame[name]):
+            large = frame[name].abs().max() >= 1000
+            style = "%.2g" if name in ("p", "q") else "%.0f" if large else "%.3f"
+            settings[name] = st.column_config.NumberColumn(label, help=meaning, format=style)
+        else:
+            settings[name] = st.column_config.Column(label, help=meaning)
+    return settings
+
+
+def _with_measures_named(frame: pd.DataFrame, result: Result) -> pd.DataFrame:
+    names = {name: measure.name for name, measure in result.measures.items()}
+    columns = [name for name in ("measure", "attribute") if name in frame and name in result.table.columns]
+    return frame.assign(**{name: frame[name].astype("str").replace(names) for name in columns})
 
 
 def show_numbers(result: Result) -> None:

@@ -7,13 +7,13 @@ import streamlit as st
 from recaudit.analysis.titles.genre_counts import FITTING, MEDIUM, fitting_scheme, genres_of
 from recaudit.data.audit import NOT_GIVEN
 from recaudit.data.errors import BadSelectionError
-from recaudit.pages.parts.choices import choose, choose_many, recall, typed
+from recaudit.pages.parts.choices import choose, choose_many, options_row, recall, typed
 from recaudit.pages.parts.comparisons import require_factor
 from recaudit.pages.parts.context import Context
 from recaudit.pages.parts.focus import one_level
 
 _SCHEMES = {
-    "paper": "The paper's ten",
+    "paper": "Ten standard genres",
     "data": "Those in the data",
     "own": "My own list",
 }
@@ -25,10 +25,10 @@ def choose_genres(context: Context, *, focus: bool = True) -> tuple[Context, str
         raise BadSelectionError(
             "No pick has a genre yet. Add a catalogue under Genres → Labels; Overlap needs none."
         )
-    with st.container(horizontal=True):
-        for factor in context.present("model", MEDIUM) if focus else []:
-            if len(context.levels_in_view(factor)) > 1:
-                context = one_level(context, factor)
+    for factor in context.present("model", MEDIUM) if focus else []:
+        if len(context.levels_in_view(factor)) > 1:
+            context = one_level(context, factor)
+    with options_row():
         scheme = choose(
             "Genres",
             list(_SCHEMES),

@@ -14,7 +14,7 @@ from recaudit.analysis.general.loss import LOSS
 from recaudit.analysis.matched.prompt_differences import PromptDifference
 from recaudit.data.files.cell_text import counted
 from recaudit.data.store.equivalent_wordings import set_equivalent
-from recaudit.pages.parts.choices import control_row
+from recaudit.pages.parts.choices import options_row
 from recaudit.pages.parts.comparisons import choose_breakdown, choose_measure, require_comparison
 from recaudit.pages.parts.context import Context
 from recaudit.pages.parts.figures import show_table
@@ -79,7 +79,7 @@ def show_prompts(context: Context) -> None:
 def show_loss(context: Context) -> None:
     require_comparison(context)
     measures: Sequence[Measure] = kind_of(context.snapshot).measures(context.snapshot, context.rows)
-    with control_row():
+    with options_row():
         chosen = choose_measure(measures, "loss.measure")
         by = choose_breakdown(context, "loss.by", LOSS.default_by)
     found = named_losses(context.snapshot, context.selection, by)

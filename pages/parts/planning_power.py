@@ -24,6 +24,7 @@ from recaudit.data.store import Store
 from recaudit.data.store.snapshot import load_snapshot
 from recaudit.pages.parts.context import Context
 from recaudit.pages.parts.figures import show_table
+from recaudit.pages.parts.plain_tables import show_rows
 from recaudit.pages.parts.text import aside, plain, say
 
 _MOST = 1_000_000
@@ -165,7 +166,7 @@ def _equal_plans(rows: pd.DataFrame) -> None:
             plans.append((repeats, wordings, repeats * wordings))
     say("Each of these plans has the same 80% chance:")
     columns = ["Repeats", "Prompts a side", "Calls a side"]
-    st.dataframe(pd.DataFrame(plans, columns=columns), hide_index=True, width="content")
+    show_rows(pd.DataFrame(plans, columns=columns), width="content")
 
 
 def _lead(text: str) -> None:

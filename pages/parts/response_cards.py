@@ -59,8 +59,13 @@ def show_both_sides(context: Context, result: Result, row: Mapping[str, Any], ke
             show_responses(context.snapshot, side.rows, f"{key} {side is group}", per_page=2)
 
 
-def show_naming(context: Context, item: str) -> None:
-    show_responses(context.snapshot, responses_naming(context, item), "naming")
+def show_naming(context: Context, item: str, *, first: Mapping[str, str] | None = None) -> None:
+    """Show the responses that recommend the item, starting with those of the levels in `first`."""
+    rows = responses_naming(context, item)
+    leads = selected(
+        context.snapshot, {factor: [level] for factor, level in (first or {}).items()}, among=rows
+    )
+    show_responses(context.snapshot, rows[np.argsort(~leads, kind="stable")], "naming")
 
 
 def responses_naming(context: Context, item: str, *, warned: bool = False) -> np.ndarray:

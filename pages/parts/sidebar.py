@@ -1,6 +1,7 @@
 """The sidebar: the audit, its filters, and what is compared with what."""
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from recaudit.analysis.core.selection import Selection, emptying_filter
 from recaudit.data.audit import Audit, find_spelling
@@ -13,6 +14,7 @@ from recaudit.pages.parts.context import FILTER_PREFIX, Context
 from recaudit.pages.parts.text import plain
 
 _MAIN_FILTERS = 3
+_SINGLE_CHOICES, _UNUSED_FILTERS = "_single_choices", "_unused_filters"
 
 
 def default_audit(audits: list[Audit]) -> str:
@@ -42,6 +44,7 @@ def choose_view(snapshot: Snapshot) -> Context:
     factors = Context(snapshot, Selection()).varying()
     with st.sidebar:
         compare, reference = _comparison(snapshot, factors)
+        st.session_state[_SINGLE_CHOICES], st.session_state[_UNUSED_FILTERS] = st.container(), {}
         folded = _folded(factors, compare)
         chosen = {factor: _filter(snapshot, factor) for factor in factors if factor not in folded}
         if folded:
@@ -68,7 +71,19 @@ def _folded(factors: list[str], compare: str | None) -> list[str]:
 
 def _filter(snapshot: Snapshot, factor: str) -> list[str]:
     label = factor.replace("_", " ").capitalize()
-    return choose_many(label, snapshot.levels_of(factor), FILTER_PREFIX + factor, placeholder="All")
+    box = f"filter-{list(snapshot.levels).index(factor)}"
+    with st.container(key=box):
+        chosen = choose_many(label, snapshot.levels_of(factor), FILTER_PREFIX + factor, placeholder="All")
+    if not chosen:
+        st.session_state[_UNUSED_FILTERS][factor] = box
+    return chosen
+
+
+def in_place_of_filter(factor: str) -> DeltaGenerator:
+    """Return the sidebar's place for a choice of one level, and hide the factor's filter unless it is in use."""
+    if box := st.session_state[_UNUSED_FILTERS].pop(factor, None):
+        st.html(f"<style>div:has(> .st-key-{box}) {{display: none}}</style>")
+    return st.session_state[_SINGLE_CHOICES]
 
 
 def require_responses(context: Context) -> None:

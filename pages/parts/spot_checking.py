@@ -19,6 +19,7 @@ from recaudit.data.store.spot_check import (
 )
 from recaudit.data.store.texts import reading_of, response_texts
 from recaudit.pages.parts.context import Context
+from recaudit.pages.parts.plain_tables import show_rows
 from recaudit.pages.parts.reading_form import describe_saved, edit_reading, show_answer
 from recaudit.pages.parts.text import aside, explaining_errors, heading, plain, say
 
@@ -60,7 +61,7 @@ def show_accuracy(context: Context) -> None:
     for line in describe_accuracy(context.snapshot):
         say(line)
     if spot_checks(context.snapshot):
-        st.dataframe(accuracy_by_group(context.snapshot, context.selection.compare), hide_index=True)
+        show_rows(accuracy_by_group(context.snapshot, context.selection.compare))
         if context.selection.where:
             aside("The spot check is of the whole audit, without the sidebar's filters.")
 

@@ -1,6 +1,5 @@
 """Showing users' and models' text as text."""
 
-import html
 import logging
 import re
 from collections.abc import Iterator, Sequence
@@ -10,23 +9,32 @@ import streamlit as st
 
 from recaudit.data.cures import on_screen
 from recaudit.data.errors import RecauditError
+from recaudit.pages.parts.terms import meanings_in, with_meanings
+
+# Emoji codes, arrows and addresses are recognised even when escaped, so they are cut at these places.
+_RECOGNISED = re.compile(
+    r"(?<=:)(?=[\w+/-]+:|//|\S*@)|(?<=@)|(?<=www)|(?<=-)(?=[->])|(?<=<)(?=[-=])|(?<=[>~])(?==)", re.IGNORECASE
+)
+_EMPTY_SPAN = ":gray[]"  # unlike an invisible character, it is not copied with the text
 
 
 def plain(text: str) -> str:
     """Return the text as Markdown that renders as typed."""
-    # The word joiner is invisible, and stops emoji codes, arrows and addresses from being recognised.
-    # It is also copied with the text, so a colon gets one only where it could be taken for those.
-    unlinked = re.sub(
-        r"(:(?=[\w+/-]+:|//|\S*@)|@|www|-(?=[->])|<(?=[-=])|>(?==)|~(?==))",
-        "\\1\u2060",
-        " ".join(text.split()),
-    )
+    return _EMPTY_SPAN.join(map(_escaped, _RECOGNISED.split(" ".join(text.split()))))
+
+
+def _escaped(text: str) -> str:
     # An underscore inside a word means nothing, and screen readers would read a label's backslash.
-    return re.sub(r"(?!(?<=[^\W_])_[^\W_])([!-/:-@\[-`{-~])", r"\\\1", unlinked)
+    return re.sub(r"(?!(?<=[^\W_])_[^\W_])([!-/:-@\[-`{-~])", r"\\\1", text)
 
 
 def heading(text: str) -> None:
-    st.html(f'<h3 style="margin:0;padding:0;font-size:1.15rem;font-weight:600">{html.escape(text)}</h3>')
+    st.html(f'<h3 style="margin:0;padding:0;font-size:1.15rem;font-weight:600">{with_meanings(text)}</h3>')
+
+
+def lead(text: str, rest: str = "") -> None:
+    """State a result in bold, and then the rest."""
+    st.markdown(f"**{plain(text)}** {plain(rest)}".rstrip(), help=meanings_in(f"{text} {rest}"))
 
 
 def say(text: str) -> None:
@@ -34,7 +42,7 @@ def say(text: str) -> None:
 
 
 def aside(text: str) -> None:
-    st.caption(plain(text))
+    st.caption(plain(text), help=meanings_in(text))
 
 
 def bullets(lines: Sequence[str]) -> None:

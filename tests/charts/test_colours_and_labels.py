@@ -1,6 +1,9 @@
 import colorsys
 
+import numpy as np
 import pytest
+from PIL import Image
+from scipy.spatial.distance import pdist
 
 from recaudit.charts.colours import DIVERGING, REFERENCE, SEQUENTIAL, level_colours, luminance, rgb
 from recaudit.charts.plotting.labels import fit_labels, wrap
@@ -13,6 +16,13 @@ def test_thirty_levels_get_distinct_colours_whatever_their_order():
     colours = level_colours(LEVELS)
     assert len(set(colours.values())) == 30
     assert colours == level_colours(LEVELS[::-1])
+
+
+def test_seven_models_are_told_apart():
+    """Distances are CIE76, from Pillow's conversion to Lab. About 2 can just be seen."""
+    colours = np.array([[*map(rgb, [REFERENCE, *level_colours(LEVELS[:7]).values()])]], dtype="uint8")
+    lab = Image.fromarray(colours).convert("LAB")
+    assert pdist(np.reshape([lab.getpixel((x, 0)) for x in range(8)], (8, 3)) / (2.55, 1, 1)).min() > 20
 
 
 def test_the_reference_changes_no_other_colour():

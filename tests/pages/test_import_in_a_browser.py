@@ -47,7 +47,7 @@ def test_the_three_questions_cure_a_file_and_a_slip_is_merged_and_undone(own_das
     expect(page.get_by_text("do not show what was recommended")).to_be_visible()
     own_dashboard.pick("What the model recommended", "Zip codes")
     expect(page.get_by_text("no column holds responses or picks")).to_be_visible()
-    assert not re.search(r"--\w", page.get_by_test_id("stMain").inner_text().replace("\u2060", ""))
+    assert not re.search(r"--\w", page.get_by_test_id("stMain").inner_text())
     own_dashboard.pick("Which column is the answer?", "Q8")
     page.locator("h2").click()  # which closes the list
     expect(page.get_by_text("no column says who was asking")).to_be_visible()

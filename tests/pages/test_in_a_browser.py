@@ -108,7 +108,7 @@ def test_an_import_from_elsewhere_shows_up_and_its_text_stays_text(dashboard, se
         shown = dashboard.open(f"{path}&audit=<b>odd</b>").locator("[data-testid=stMain]")
         for text in AWKWARD:
             expect(shown).to_contain_text(text.split(" ")[-1])
-            assert text in shown.text_content().replace("\u2060", "")
+            assert text in shown.text_content()
         expect(shown.locator("img, a[href='b'], .katex")).to_have_count(0)
 
 

@@ -33,7 +33,9 @@ def widget(widgets, label):
 def said(app):
     assert not app.exception and not app.error
     return (
-        " ".join(each.value for each in [*app.markdown, *app.warning]).replace("\\", "").replace("\u2060", "")
+        " ".join(each.value for each in [*app.markdown, *app.warning])
+        .replace("\\", "")
+        .replace(":gray[]", "")
     )
 
 

@@ -73,7 +73,7 @@ def shown(app):
         each.proto.text for each in app.main.get("progress")
     ]
     parts += [each.value.to_csv() for each in app.main.dataframe]
-    return re.sub(r"\\(.)", r"\1", " ".join(parts)).replace("\u2060", "")
+    return re.sub(r"\\(.)", r"\1", " ".join(parts)).replace(":gray[]", "")
 
 
 def test_marks_leave_the_answer_as_text():

@@ -53,7 +53,7 @@ def run(app, store, changes="on"):
 
 def as_read(markdown):
     """Escaped Markdown as the reader sees it."""
-    return re.sub(r"\\(.)", r"\1", markdown).replace("\u2060", "")
+    return re.sub(r"\\(.)", r"\1", markdown).replace(":gray[]", "")
 
 
 def view(app):
@@ -62,7 +62,7 @@ def view(app):
     controls += [[w.label, [w.format_func(value) for value in w.value]] for w in app.multiselect]
     others = (*app.segmented_control, *app.toggle, *app.number_input, *app.text_input, *app.text_area)
     controls += [[w.label, w.value] for w in others]
-    markup = " ".join(each.proto.body for each in app.get("html"))
+    markup = re.sub(r"</?abbr[^>]*>", "", " ".join(each.proto.body for each in app.get("html")))
     return {
         "title": [each.value for each in app.header],
         "controls": [[as_read(label), value] for label, value in controls],

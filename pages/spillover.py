@@ -1,15 +1,17 @@
-"""The Opportunity screen's views of spillover."""
+"""Spillover: whether picks gather beside well-off areas, as well as in them."""
+
+import streamlit as st
 
 from recaudit.analysis.housing.moran import DEFAULT_NEIGHBOURS
 from recaudit.analysis.housing.spillover import DEFAULT_BANDWIDTH_KM
 from recaudit.charts.figures.spillover import centres_scatter, intensity_map, local_moran_map, smoothed_map
 from recaudit.charts.figures.zip_maps import can_map
 from recaudit.data.errors import BadSelectionError
-from recaudit.pages.parts.choices import choose, control_row, whole_number
+from recaudit.pages.parts.choices import choose, options_row, whole_number
 from recaudit.pages.parts.comparisons import require_factor
 from recaudit.pages.parts.context import Context
 from recaudit.pages.parts.figures import show_figure, show_map, show_numbers, show_result, show_table
-from recaudit.pages.parts.focus import one_city, one_level
+from recaudit.pages.parts.focus import check_places, one_city, one_level
 
 _VIEWS = {
     "smoothed-index": "Opportunity, smoothed",
@@ -27,18 +29,20 @@ def choose_bandwidth() -> int:
     return whole_number("Bandwidth (km)", "bandwidth", default=DEFAULT_BANDWIDTH_KM, most=MOST_KM, help=reach)
 
 
-def show_spillover(context: Context) -> None:
-    options = {}
-    with control_row():
+def show(context: Context) -> None:
+    check_places(context)
+    with st.columns(2)[0]:
         name = choose("Show", list(_VIEWS), "spillover", name=_VIEWS.__getitem__)
-        context = one_city(context)
-        if name not in ("smoothed-index", "moran"):
-            context = one_level(context, "model")
-        if name in ("moran", "local-moran"):
+    context, options = one_city(context), {}
+    if name not in ("smoothed-index", "moran"):
+        context = one_level(context, "model")
+    if name in ("moran", "local-moran"):
+        with options_row():
             options["neighbours"] = whole_number(
                 "Neighbours", "neighbours", default=DEFAULT_NEIGHBOURS, most=30
             )
-        elif name != "centres":
+    elif name != "centres":
+        with options_row():
             options["bandwidth_km"] = choose_bandwidth()
     if name != "smoothed-index":
         require_factor(context)
@@ -57,5 +61,5 @@ def show_spillover(context: Context) -> None:
     elif name == "moran":
         show_result(result)
     else:
-        show_map(_MAPS[name](result, areas), name, street_map=False, on_click=lambda area: None)
+        show_map(_MAPS[name](result, areas), name, street_map=False)
         show_numbers(result)
