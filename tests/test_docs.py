@@ -14,7 +14,7 @@ from recaudit.pages.main import SCREENS
 
 ROOT = Path(__file__).resolve().parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
 
 
 def commands(page):
@@ -65,8 +65,10 @@ def test_links_lead_to_a_page_and_heading(page):
 
 
 def test_every_screen_and_page_is_listed():
-    screens, readme = (
-        (ROOT / name).read_text(encoding="utf-8") for name in ("docs/dashboard.md", "README.md")
+    screens, index = (
+        (ROOT / name).read_text(encoding="utf-8") for name in ("docs/dashboard.md", "docs/README.md")
     )
     assert [screen.path for screen in SCREENS if f"`/{screen.path}`" not in screens] == []
-    assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in readme] == []
+    pages = [page.name for page in PAGES if page.name != "README.md"]
+    assert [name for name in pages if f"]({name})" not in index] == []
+    assert "](docs/README.md)" in PAGES[0].read_text(encoding="utf-8")
