@@ -48,7 +48,7 @@ def _describe(table: Table) -> list[str]:
         table.meaning,
         f"Kinds: {'all' if kinds == list(KINDS) else ', '.join(kinds)}.",
         f"Default breakdown, where present: {by or 'none'}.",
-        f"Method: {'; '.join(method.title for method in table.methods)}.",
+        f"Method: {'; '.join(method.title for method in table.methods)}.".replace("?.", "?"),
     ]
     parts = [f"## `{table.name}`", " ".join([*summary, "It has a figure."] if table.drawing else summary)]
     columns = dict(table.columns)
