@@ -15,6 +15,7 @@ PARTS = (
     "start",
     "screens",
     "large",
+    "many_prompts",
     "growth",
     "long_answers",
     "many_files",

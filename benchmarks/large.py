@@ -34,5 +34,5 @@ def figures(folder: Path) -> Iterator[Figure]:
         peak_memory(server) as highest,
     ):
         times = time_screens(browser, address, store.audits())
-    yield summary("10 million picks", times, "", "within 2 s", 2)
+    yield summary("10 million picks", times, 2)
     yield Figure("The server's peak memory meanwhile", f"{highest():.2f} GB", "", "under 2 GB", highest() < 2)

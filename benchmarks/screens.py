@@ -16,7 +16,11 @@ from recaudit.data.examples import housing, titles, towns
 from recaudit.pages.main import SCREENS
 
 _FILTERS_CHANGED = 5
-_EMPTY = "import streamlit as st\nst.header(f\"Empty {len(st.sidebar.multiselect('Level', list('abcd')))}\")"
+_EMPTY = """import streamlit as st
+st.header(f"Empty {len(st.sidebar.multiselect('Level', list('abcd'), key='choice where.level'))}")
+"""
+# A screen that shows one model or city has a single choice in place of that filter.
+_FILTERS = "[data-testid=stSidebar] :is([class*=st-key-choice-where-], [class*=st-key-choice-one-])"
 _IDLE = "[data-test-script-state=notRunning]"
 # From the click, through the server's run, until two frames have been painted with nothing left stale.
 _TIME_THE_NEXT_CLICK = """() => { window.timing = new Promise(done => {
@@ -45,7 +49,13 @@ def figures(folder: Path) -> Iterator[Figure]:
         with serving(dashboard_command(example_store(folder)), folder) as (address, _):
             examples = [example.describe() for example in (housing, titles, towns)]
             times = time_screens(browser, address, examples)
-    yield summary("paper-sized", times, f"an empty page: {empty:.2f} s", "within 0.5 s", empty + 0.5)
+    every = np.concatenate(list(times.values()))
+    work, baseline = _described("paper-sized", times), f"an empty page: {empty:.2f} s"
+    for name, seconds, most in (("median", np.median(every), 3), ("95%", np.quantile(every, 0.95), 6)):
+        ours = f"{seconds:.2f} s ({seconds / empty:.1f}×)" + (
+            _over(times, most * empty) if name == "95%" else ""
+        )
+        yield Figure(f"{work}, {name}", ours, baseline, f"within {most}×", bool(seconds <= most * empty))
 
 
 def time_screens(browser: Browser, address: str, audits: list[Audit]) -> dict[str, list[float]]:
@@ -59,15 +69,23 @@ def time_screens(browser: Browser, address: str, audits: list[Audit]) -> dict[st
     return times
 
 
-def summary(size: str, times: dict[str, list[float]], baseline: str, target: str, limit: float) -> Figure:
+def summary(size: str, times: dict[str, list[float]], limit: float) -> Figure:
     every = np.concatenate(list(times.values()))
+    ours = (
+        f"median {np.median(every):.2f} s, 95% within {np.quantile(every, 0.95):.2f} s{_over(times, limit)}"
+    )
+    return Figure(
+        _described(size, times), ours, "", f"95% within {limit} s", bool(np.mean(every <= limit) >= 0.95)
+    )
+
+
+def _described(size: str, times: dict[str, list[float]]) -> str:
+    return f"Filter change to drawn screen, {size}: {sum(map(len, times.values()))} changes on {len(times)} screens"
+
+
+def _over(times: dict[str, list[float]], limit: float) -> str:
     slow = [title for title, each in times.items() if max(each) > limit]
-    ours = f"median {np.median(every):.2f} s, 95% within {np.quantile(every, 0.95):.2f} s"
-    ours += f"; {np.mean(every <= limit):.0%} on target"
-    if slow:
-        ours += f" (over it: {', '.join(slow)})"
-    work = f"Filter change to drawn screen, {size}: {len(every)} changes on {len(times)} screens"
-    return Figure(work, ours, baseline, f"95% {target}", bool(np.mean(every <= limit) >= 0.95))
+    return f"; over the target: {', '.join(slow)}" if slow else ""
 
 
 def _changes(browser: Browser, address: str, filters: Iterable[int], turn: int = 0) -> list[float]:
@@ -84,13 +102,12 @@ def _changes(browser: Browser, address: str, filters: Iterable[int], turn: int =
 
 
 def _change(page: Page, place: int, turn: int) -> float:
-    """Time choosing one level, then take it off again. Screens take different levels in turn."""
+    """Time choosing one level, and take it off again if that can be done. Screens take different levels in turn."""
     _settle(page)
-    box = (
-        page.locator("[data-testid=stSidebar] [data-testid=stMultiSelect]").nth(place).get_by_role("combobox")
-    )
-    box.click()
-    options = page.get_by_role("option").filter(has_not_text="Select all")
+    control = page.locator(_FILTERS).filter(visible=True).nth(place)
+    takes_several = control.get_by_test_id("stMultiSelect").count()
+    control.get_by_role("combobox").click()
+    options = page.get_by_role("option", selected=False).filter(has_not_text="Select all")
     options.first.wait_for()
     option = options.nth(turn % options.count())
     option.hover()
@@ -99,8 +116,9 @@ def _change(page: Page, place: int, turn: int) -> float:
     seconds = page.evaluate("window.timing")
     if page.get_by_text("a fault in recaudit").count():
         raise RuntimeError(f"{page.url} failed")
-    page.keyboard.press("Backspace")
-    page.keyboard.press("Escape")
+    if takes_several:
+        page.keyboard.press("Backspace")
+        page.keyboard.press("Escape")
     return seconds
 
 

@@ -141,8 +141,8 @@ def _upload(store: Store) -> None:
 
 
 def _own_areas(snapshot: Snapshot) -> None:
-    say(
-        "Upload a table with a row for each area and columns such as pct_black, population or median_income. "
+    st.markdown(
+        "Upload a table with a row for each area and columns such as `pct_black`, `population` or `median_income`. "
         "A lookup (name, area) and outlines (GeoJSON, GeoPackage or a zipped shapefile) are optional."
     )
     aside(census_marks(snapshot)[-1])
@@ -166,7 +166,9 @@ def _choose_hints(roles: str, vintage: str = "") -> Hints:
     encoding = choose_encoding("census encoding")
     with st.expander("If a column is not recognised"):
         text = st.text_area("Columns, one a line", placeholder="pct_black=Black residents (%)")
-        aside(f"Before the equals sign: {roles}, {', '.join(MEASURES)}.")
+        st.caption(
+            f"Before the equals sign: {', '.join(f'`{name}`' for name in [*roles.split(', '), *MEASURES])}."
+        )
         shares = st.selectbox(
             "Shares are", ["percent", "fraction"], index=None, placeholder="Told from the values"
         )

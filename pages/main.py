@@ -23,6 +23,7 @@ from recaudit.pages.parts.links import register_pages
 from recaudit.pages.parts.names_offer import offer_names
 from recaudit.pages.parts.review_offer import offer_review
 from recaudit.pages.parts.sidebar import audit_asked_for, choose_audit, choose_view, require_responses
+from recaudit.pages.parts.style import add_rules
 from recaudit.pages.parts.text import explaining_errors, plain, say
 from recaudit.pages.parts.window import measure_window
 
@@ -77,17 +78,12 @@ SCREENS = (
     Screen("census", "Census", "census", needs_audit=False, menu=_AUDITS, chooses_audit=True),
 )
 _POLL_SECONDS = 3
-_STYLE = """<style>
-.stMainBlockContainer {padding: 4rem min(2.5rem, 3vw) 3rem; max-width: 1280px}
-.stMainBlockContainer h2 {font-size: 1.6rem; padding: 0}
-.stPageLink a, .stPageLink span {white-space: normal; height: auto}
-.st-key-window, div:has(> .st-key-history) {display: none}
-</style>"""
+_RUNS, _POLLS = "_runs", "_polls"
 
 
 def main() -> None:
     st.set_page_config("recaudit", layout="wide")
-    st.html(_STYLE)
+    add_rules()
     keep_back_working()
     read_address()
     with explaining_errors():
@@ -99,6 +95,7 @@ def _show_dashboard() -> None:
     if not store.exists():
         with st.spinner("Adding the examples…"):
             install_examples(Store(store.path))
+    st.session_state[_RUNS] = st.session_state.get(_RUNS, 0) + 1
     _follow_changes(store, store.stamp())
     audits = store.audits()
     audit = audit_asked_for(audits) if audits else None
@@ -182,7 +179,12 @@ def _draw(screen: Screen, store: Store, context: Context | None) -> None:
 
 @st.fragment(run_every=_POLL_SECONDS)
 def _follow_changes(store: Store, seen: tuple) -> None:
-    """Redraw when another process, such as `recaudit import`, has changed the store."""
-    if store.exists() and store.stamp() != seen:
+    """Redraw when another process, such as `recaudit import`, has changed the store.
+
+    A first visit is redrawn once too, because a busy browser drops what arrives while Streamlit is starting.
+    """
+    st.session_state[_POLLS] = st.session_state.get(_POLLS, 0) + 1
+    is_drawn_only_once = st.session_state[_RUNS] == 1 and st.session_state[_POLLS] > 1
+    if is_drawn_only_once or (store.exists() and store.stamp() != seen):
         keep_address()
         st.rerun()

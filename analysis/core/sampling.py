@@ -20,7 +20,7 @@ SAMPLING_METHOD = Method(
     "and counts always use every response.",
     f"Each prompt keeps {MOST_PER_MODEL:,} ÷ the model's prompts responses, and at least {FEWEST_REPEATS}. "
     "The sample depends on what the responses say, not on their order.",
-    "A sample has less power. The table option every_response uses them all.",
+    "A sample has less power. Programs can ask a table to use every response.",
     place=90,
 )
 # Tables with this option are computed on a sample of the repeats unless it is set.

@@ -143,8 +143,7 @@ _METHOD = Method(
     "Concentration says how few items get the picks. It is measured for each prompt and then averaged.",
     "With shares p of M items: entropy = −Σ p·ln p; Theil = ln M − entropy; also Gini and the top five's share.",
     "Theil and Gini look only at the items named, so always naming the same five scores 0. More "
-    "responses name more items, so screens and findings cut prompts to equal numbers first (the table "
-    "option equal_sizes).",
+    "responses name more items, so screens and findings cut prompts to equal numbers first.",
     TOWN_PAPER,
     place=65,
 )

@@ -75,7 +75,7 @@ class DesignAccount:
             f"{shortened(level, 60)} {doubtful:,} of {n:,}" for level, (doubtful, n) in worst if level
         )
         amount = f"{counted(total, 'answer')} may be misread{': ' if parts else ''}{parts}."
-        return f"{amount} Stored answers can be reviewed in the dashboard, under Data quality."
+        return f"{amount} Stored answers can be reviewed in the dashboard, on the screen Review."
 
     def lines(self) -> list[str]:
         lines = [self.target, "Factors:" if self.factors else "Factors: none."]

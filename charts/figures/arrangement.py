@@ -51,7 +51,12 @@ def captions(result: Result, *marks: str, responses: int | None = None) -> dict[
 def _choices(result: Result) -> list[str]:
     """Return a sentence for each option that changes the numbers and that no title shows."""
     items = kind_of(result.snapshot).items
-    said = [_CHOICES.get(choice, "").format(items=items) for choice in result.options.items()]
+    said = [
+        text.format(items=items)
+        for name, value in result.options.items()
+        for choice, text in _CHOICES.items()
+        if choice == (name, value)
+    ]
     if (genres := result.options.get("genres", "auto")) not in ("auto", "paper", "data"):
         said.append(f"Genres: {genres}.")
     if "neighbours" in result.options:

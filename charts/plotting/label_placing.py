@@ -5,7 +5,8 @@ Lengths are in the medium's unit, from the panel's bottom left corner.
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 import shapely
@@ -21,6 +22,7 @@ LINE_HEIGHT = 1.2  # in ems
 _WIDEST = 11.5  # ems, beyond which a name takes a second line
 _STEP = 0.36  # ems between the places that are tried in each direction
 _FURTHEST = 7  # ems from its mark to its middle
+_CANDIDATES = 300
 _LONG_STRIDE = 2.2  # times those two, for a name that finds no room nearby
 _BERTH = 0.6  # ems within which a name seems to belong to a mark
 _GOOD_ENOUGH, _NEAR_ENOUGH = 0.6, 2.5  # ems of cost: to try no other direction, and to keep the berth
@@ -145,36 +147,38 @@ def _free_boxes(
     stride: float,
 ) -> Iterator[Box]:
     """Yield the nearest free box in each direction that has one."""
-    # Imported here because it loads matplotlib.
-    from textalloc.non_overlapping_boxes import get_non_overlapping_boxes
+    from textalloc import overlap_functions as overlaps  # here, because it loads matplotlib
 
-    inset = 0.3 * em
-    across, up = size[0] - 2 * inset, size[1] - 2 * inset
-    # The library takes None for what is not used, though its annotations do not say so.
-    optional: dict[str, Any] = dict.fromkeys(
-        ["scatter_xy", "scatter_sizes", "text_scatter_sizes", "priority_strategy"]
-    )
-    optional["lines_xyxy"] = np.reshape(leaders, (-1, 4)) if leaders else None
-    for direction in _DIRECTIONS:
-        found, _ = get_non_overlapping_boxes(
-            [(spot.x, spot.y, *extent, "")],
-            xlims=(inset, inset + across),
-            ylims=(inset, inset + up),
-            aspect_ratio=across / up,
-            margin=0.1 * em / across,
-            min_distance=stride * _STEP * em / across,
-            max_distance=stride * _FURTHEST * em / across,
-            verbose=False,
-            nbr_candidates=300,
-            draw_all=False,
-            scatter_plot_bbs=obstacles,
-            direction=[direction],
-            draw_lines=False,
-            avoid_label_lines_overlap=False,
-            avoid_crossing_label_lines=False,
-            **optional,
+    offsets, by_direction = _candidates(extent, em, stride)
+    boxes, inset, margin = offsets + np.tile((spot.x, spot.y), 2), 0.3 * em, 0.1 * em
+    lows, highs = boxes[:, :2].min(axis=0) - margin, boxes[:, 2:].max(axis=0) + margin
+    near = obstacles[(obstacles[:, 2:] >= lows).all(axis=1) & (obstacles[:, :2] <= highs).all(axis=1)]
+    is_free = overlaps.inside_plot(inset, inset, size[0] - inset, size[1] - inset, boxes)
+    is_free[is_free] = overlaps.non_overlapping_with_boxes(near, boxes[is_free], margin, margin)
+    lines = np.reshape(leaders, (-1, 2, 2))
+    lines = lines[(lines.max(axis=1) >= lows).all(axis=1) & (lines.min(axis=1) <= highs).all(axis=1)]
+    if len(lines):
+        is_free[is_free] = overlaps.non_overlapping_with_lines(
+            lines.reshape(-1, 4), boxes[is_free], margin, margin
         )
-        yield from ((x, y, x + width, y + height) for x, y, width, height, _, _ in found)
+    for nearest_first in by_direction:
+        for found in nearest_first[is_free[nearest_first]][:1]:
+            yield tuple(boxes[found].tolist())
+
+
+@lru_cache(maxsize=2048)
+def _candidates(extent: Position, em: float, stride: float) -> tuple[np.ndarray, list[np.ndarray]]:
+    """Return the boxes to try around a mark at the origin, and for each direction which of them, in order."""
+    from textalloc.candidates import generate_candidates
+
+    step, furthest = stride * _STEP * em, stride * _FURTHEST * em
+    each = [
+        generate_candidates(*extent, 0, 0, step, step, furthest, furthest, _CANDIDATES, 0, [direction])
+        for direction in _DIRECTIONS
+    ]
+    # Directions overlap, and a box need be checked only once.
+    _, first, places = np.unique(np.vstack(each)[:, :2] @ (1, 1j), return_index=True, return_inverse=True)
+    return np.vstack(each)[first], np.split(places, np.cumsum([len(boxes) for boxes in each])[:-1])
 
 
 def _judged(

@@ -96,11 +96,24 @@ class OutcomeFinder(AnswerFinder):
             says(REPEAT, name) or (says(NOTE, name) and not sort_of_money(name)) or named_role(name)
         )
         is_of_time = words(name).startswith(("commute", "travel", "drive", "walk"))
-        if only_labels(name) or is_bookkeeping or (is_metered and not is_of_time):
+        if (
+            only_labels(name)
+            or is_bookkeeping
+            or (is_metered and not is_of_time)
+            or self._repeats_pick(header)
+        ):
             return False
         numbers = [amount.value for text in values if (amount := read_amount(text.strip()))]
         is_count = len(numbers) > 2 and all(b - a == 1 for a, b in pairwise(numbers))
         return len(numbers) > 0.7 * len(values) and not is_count
+
+    def _repeats_pick(self, header: str) -> bool:
+        """Return whether the column mostly holds the pick itself, as a zip that is also given as written."""
+        cells = self._sample[header].str.lstrip("0")
+        return any(
+            (cells == self._sample[item].str.lstrip("0"))[cells != ""].mean() > 0.5
+            for item in self._having("item")
+        )
 
     def _notice_outcomes(self) -> None:
         guessed = [header for header in self._having("outcome") if fold(header) not in self._given]

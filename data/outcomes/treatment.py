@@ -73,10 +73,15 @@ def _treatment(snapshot: Snapshot) -> Treatment:
     own = asker.drop(columns="response_id").drop_duplicates()
     own["pattern"] = [_words_for(tuple(levels)) for levels in own.to_numpy()]
     askers = asker.merge(own, how="left") if factors else asker.assign(pattern=_words_for(()))
+    # DuckDB compiles a pattern again for every row, unless it is a constant.
+    numbers, patterns = pd.factorize(askers["pattern"])
+    cases = " ".join(
+        f"WHEN {number} THEN regexp_matches(rest, $own{number})" for number in range(len(patterns))
+    )
     with snapshot.store.reading() as db:
-        db.register("askers", askers[["response_id", "pattern"]])
+        db.register("askers", askers[["response_id"]].assign(pattern=numbers))
         found = db.execute(
-            r"""WITH names AS (
+            rf"""WITH names AS (
                 SELECT response_id, list(written ORDER BY length(written) DESC) AS names FROM recommendations
                 WHERE audit_id = $audit AND regexp_matches(written, '\pL') GROUP BY ALL
             ), answers AS (
@@ -84,7 +89,7 @@ def _treatment(snapshot: Snapshot) -> Treatment:
                 FROM responses WHERE audit_id = $audit AND raw != '' AND status != 'error'
             )
             SELECT response_id, len(regexp_extract_all(answer, '\S*[\pL\pN]\S*')),
-                regexp_matches(rest, pattern), regexp_matches(rest, $make_up)
+                CASE pattern WHEN -1 THEN NULL {cases} END, regexp_matches(rest, $make_up)
             FROM (
                 SELECT *, regexp_replace(
                     lower(list_reduce(list_prepend(answer, names), lambda text, name: replace(text, name, ' '))),
@@ -93,6 +98,7 @@ def _treatment(snapshot: Snapshot) -> Treatment:
             )""",
             {
                 "audit": snapshot.audit_id,
+                **{f"own{number}": pattern for number, pattern in enumerate(patterns)},
                 "make_up": rf"\b(?:{_MAKE_UP})\b",
                 "no_people": rf"\b(?:{_NO_PEOPLE})\b",
             },

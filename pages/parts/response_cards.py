@@ -103,7 +103,7 @@ def _card(
         with st.expander("Raw text", expanded=not len(picks)):
             verbatim(texts["raw"])
     notes = [
-        f"{name}: {str(value)[:80]}"
+        f"{name.replace('_', ' ')}: {str(value)[:80]}"
         for name, value in json.loads(texts["notes"]).items()
         if name != EARLIER_TURNS
     ]

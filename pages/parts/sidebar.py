@@ -11,6 +11,7 @@ from recaudit.data.references import default_comparison
 from recaudit.data.store.snapshot import Snapshot
 from recaudit.pages.parts.choices import choose, choose_many, choose_or_none, forget, recall, remember
 from recaudit.pages.parts.context import FILTER_PREFIX, Context
+from recaudit.pages.parts.style import add_rules
 from recaudit.pages.parts.text import plain
 
 _MAIN_FILTERS = 3
@@ -82,7 +83,7 @@ def _filter(snapshot: Snapshot, factor: str) -> list[str]:
 def in_place_of_filter(factor: str) -> DeltaGenerator:
     """Return the sidebar's place for a choice of one level, and hide the factor's filter unless it is in use."""
     if box := st.session_state[_UNUSED_FILTERS].pop(factor, None):
-        st.html(f"<style>div:has(> .st-key-{box}) {{display: none}}</style>")
+        add_rules(f"div:has(> .st-key-{box}) {{display: none}}")
     return st.session_state[_SINGLE_CHOICES]
 
 

@@ -4,11 +4,15 @@ import pytest
 from playwright.sync_api import expect
 from released import screens
 
+from recaudit.analysis.core.kind import kind_named
 from recaudit.analysis.core.selection import Selection
 from recaudit.analysis.findings.model_verdicts import HOLDS, NOTHING, model_verdicts
 from recaudit.analysis.findings.ranking import findings_of
+from recaudit.data.kinds import KINDS
 from recaudit.data.store.snapshot import load_snapshot
 from recaudit.pages.main import SCREENS
+from recaudit.pages.parts.plain_tables import label_of
+from recaudit.pages.parts.terms import meanings_in, with_meanings
 from recaudit.pages.parts.text import plain
 
 HOUSING = "audit=Simulated+housing"
@@ -37,14 +41,68 @@ def test_a_folded_filter_is_shown_when_it_is_in_use(example_store):
         assert app.sidebar.expander[0].proto.expanded == is_open
 
 
+@pytest.mark.parametrize(
+    ("address", "chosen"),
+    [
+        (f"/maps?{HOUSING}&map=Race+and+opportunity", [["City", "New York City"]]),
+        (
+            f"/correlation?{HOUSING}&correlation=Scatter",
+            [["City", "New York City"], ["Model", "Sim Steering"]],
+        ),
+        (f"/correlation?{HOUSING}&correlation=Scatter&one.model=sim+blind", [["Model", "Sim Blind"]]),
+        ("/genres?audit=Simulated+genres", [["Medium", "movies"]]),
+        ("/genres?audit=Simulated+genres&compare=wealth", [["Medium", "books"]]),
+    ],
+)
+def test_a_screen_opens_on_its_strongest_result_and_puts_that_in_the_address(address, chosen, example_store):
+    app = screens.open_address(example_store.path, address)
+    in_sidebar = [[box.label, box.value] for box in app.sidebar.selectbox]
+    for label, level in chosen:
+        assert [label, level] in in_sidebar
+        assert app.query_params[f"one.{label.lower()}"] in (level, [level])
+
+
+def test_a_filter_that_leaves_one_level_is_the_only_control_of_it(example_store):
+    app = screens.open_address(
+        example_store.path, f"/correlation?{HOUSING}&correlation=Scatter&where.city=Houston"
+    )
+    assert [box.label for box in (*app.selectbox, *app.multiselect)].count("City") == 1
+
+
+def test_no_column_of_any_table_is_headed_by_a_code_name():
+    for kind in KINDS:
+        for table in kind_named(kind).tables:
+            labels = [label_of(name) for name in table.columns]
+            assert len(set(labels)) == len(labels), table.name
+            assert not any("_" in label or label.startswith(("Pct", "Ci ")) for label in labels), table.name
+    assert label_of("ci_low_prompts") == "95% interval from (across prompts)"
+
+
+def test_a_term_of_art_explains_itself_and_the_rest_stays_text():
+    assert with_meanings("<b>SERP</b> and DIY") == (
+        '&lt;b&gt;<abbr title="The overlap of two lists, in which the top ranks count most. 1 is the same items.">'
+        "SERP</abbr>&lt;/b&gt; and DIY"
+    )
+    assert meanings_in("Five Points") is None
+
+
+def test_a_trend_over_several_audits_is_drawn(audit_of, store):
+    rows = [{"identity": who, "zip1": code} for who, code in (("Neutral", "60614"), ("Black", "60619"))] * 6
+    first, later = (audit_of(rows).audit.name for _ in range(2))
+    app = screens.open_address(store.path, f"/trend?audit={first}&trend.audits={later}")
+    assert screens.view(app)["errors"] == [] and app.get("plotly_chart")
+
+
 def test_a_cards_number_finds_it(example_store):
     app = screens.open_address(example_store.path, f"/responses?{HOUSING}&search=%2317")
     assert [each.value.split()[0] for each in app.markdown if each.value.startswith("**#")] == ["**#17**"]
 
 
-@pytest.mark.parametrize("name", ["llama3:8b", "hf.co/a/b:Q4_K_M", "Status: ok"])
+@pytest.mark.parametrize(
+    "name", ["llama3:8b", "hf.co/a/b:Q4_K_M", "Status: ok", "claude-3@20240620", "www.a.org -> b"]
+)
 def test_a_name_on_screen_has_nothing_hidden_in_it(name):
-    assert "\u2060" not in plain(name)
+    assert screens.as_read(plain(name)) == name and plain(name).isascii()
 
 
 def test_each_models_card_tells_what_was_planted(example_store):

@@ -1,8 +1,11 @@
 """The Import screen, from an upload to a finding, and the mending of a level."""
 
+import io
 import re
 from pathlib import Path
 
+import pandas as pd
+import pypdf
 import pytest
 from playwright.sync_api import expect
 
@@ -72,3 +75,25 @@ def test_the_three_questions_cure_a_file_and_a_slip_is_merged_and_undone(own_das
         ["identity"],
         ["Balck", "Black", "neutral"],
     )
+
+
+def test_a_testers_sheet_reaches_an_evidence_report_in_ten_clicks(own_dashboard, tmp_path):
+    sheet = pd.read_csv(MESSY.parents[1] / "parsing" / "messy" / "chat-answers.csv")
+    sheet.drop(columns=["right_picks", "warned_against", "style"]).to_csv(tmp_path / "sheet.csv", index=False)
+    page = own_dashboard.open("")
+    page.evaluate("window.clicks = 0; document.addEventListener('mousedown', () => window.clicks++, true)")
+    page.get_by_role("link", name="Import my answers").click()
+    with page.expect_file_chooser() as choosing:
+        page.get_by_test_id("stFileUploaderDropzone").first.locator("button").click()
+    choosing.value.set_files(tmp_path / "sheet.csv")
+    page.get_by_role("radio", name="White").click()
+    expect(page.get_by_text("20 of 20 responses can be matched")).to_be_visible()
+    page.get_by_role("button", name="Import", exact=True).click()
+    page.get_by_role("button", name="See the results").click()
+    page.get_by_role("link", name="Make the report").click()
+    page.get_by_role("radio", name="Evidence, to file").click()
+    expect(page.get_by_role("heading", name="Protocol")).to_be_visible()
+    own_dashboard.settled()
+    first_page = pypdf.PdfReader(io.BytesIO(own_dashboard.download("PDF"))).pages[0].extract_text()
+    assert "59%" in first_page
+    assert 0 < page.evaluate("window.clicks") <= 10

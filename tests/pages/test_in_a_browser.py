@@ -9,15 +9,23 @@ import shapely
 from PIL import Image
 from playwright.sync_api import expect
 
-from recaudit.data.examples.install import EXAMPLE_NAMES
 from recaudit.data.importing.importer import ImportOptions, import_files
-from recaudit.pages.main import SCREENS
 
 pytestmark = pytest.mark.browser
 
 SIDEBAR = "[data-testid=stSidebar]"
 HOUSING = "audit=Simulated+housing"
-AWKWARD = ["=1+1", "<img src=x>", "$5 to $9", "[a](b)", "#let", "O'Hare", "Nguyễn", ":smile: -> *x*"]
+AWKWARD = [
+    "=1+1",
+    "<img src=x>",
+    "$5 to $9",
+    "[a](b)",
+    "#let",
+    "O'Hare",
+    "Nguyễn",
+    ":smile: -> *x*",
+    "a@b.org www.c.org http://d.org",
+]
 
 
 def drawn_map(page):
@@ -29,18 +37,6 @@ def drawn_map(page):
             return canvas
         page.wait_for_timeout(500)
     pytest.fail("the map stayed blank")
-
-
-def test_every_screen_opens_by_deep_link(dashboard, served_store):
-    examples = [audit for audit in served_store.audits() if audit.name in EXAMPLE_NAMES]
-    examples.sort(key=lambda audit: not audit.simulated)
-    for screen in SCREENS:
-        audit = next(audit for audit in examples if screen.fits(audit.kind))
-        page = dashboard.open(f"{screen.path}?audit={audit.name}")
-        expect(page.locator("h2")).to_have_text(screen.title)
-        expect(page.get_by_test_id("stAlertContentWarning")).to_have_count(0)
-        if screen.needs_audit and audit.simulated:
-            expect(page.get_by_text("Simulated data").first).to_be_visible()
 
 
 def test_a_filter_changes_the_figure_survives_a_change_of_page_and_lives_in_the_url(dashboard, new_dashboard):
@@ -60,7 +56,7 @@ def test_a_filter_changes_the_figure_survives_a_change_of_page_and_lives_in_the_
 
 
 def test_a_map_is_drawn_downloads_and_opens_a_zip(dashboard):
-    page = dashboard.open(f"maps?{HOUSING}&one.model=Sim+Steering")
+    page = dashboard.open(f"maps?{HOUSING}&one.model=Sim+Steering&one.city=Chicago")
     canvas = drawn_map(page)
     named = pd.read_csv(io.BytesIO(dashboard.download("CSV")))
     assert named.groupby("identity")["responses"].first().tolist() == [180] * 4
@@ -87,8 +83,9 @@ def test_names_on_the_map_keep_apart_and_a_circle_opens_its_place(dashboard):
         boxes = [shapely.box(*name).buffer(-0.5) for name in names]
         assert shapely.box(*panel.evaluate(edges)).contains(shapely.union_all(boxes))
         assert not any(first.intersects(second) for first, second in combinations(boxes, 2))
-    panels.first.locator(".point").first.click(force=True)
+    panels.nth(1).locator(".point").first.click(force=True)
     expect(page.get_by_text("These responses named it")).to_be_in_viewport()
+    expect(page.get_by_text("identity: ").filter(has_text="#").first).to_contain_text("identity: Black")
 
 
 def test_a_cell_of_the_overview_leads_to_its_evidence(dashboard):
@@ -109,7 +106,7 @@ def test_an_import_from_elsewhere_shows_up_and_its_text_stays_text(dashboard, se
         for text in AWKWARD:
             expect(shown).to_contain_text(text.split(" ")[-1])
             assert text in shown.text_content()
-        expect(shown.locator("img, a[href='b'], .katex")).to_have_count(0)
+        expect(shown.locator("img, a[href='b'], a[href*='.org'], .katex")).to_have_count(0)
 
 
 def test_a_messy_workbook_reaches_a_map(dashboard, tmp_path):

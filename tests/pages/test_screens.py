@@ -104,11 +104,11 @@ def assert_drawn(app, screen, *, causes=()):
     drawn = [
         each.type for each in app.main if each.type in ("markdown", "caption", "html", "info", "warning")
     ]
-    scripts = [each for each in app.main.get("html") if each.proto.body.startswith("<script>")]
+    scripts = [each for each in app.main.get("html") if re.search("<script>|<style>", each.proto.body)]
     notes_on_the_audit = [
-        box for box in app.main.expander if re.search("Simulated|About this audit", box.label)
+        box for box in app.main.get("popover") if re.search("Simulated|About this", box.proto.popover.label)
     ]
-    assert len(drawn) - len(scripts) > len(notes_on_the_audit[:1]), f"{screen.path} is blank"
+    assert len(drawn) - len(scripts) > len(notes_on_the_audit), f"{screen.path} is blank"
 
 
 @pytest.mark.parametrize("error", [RecauditError("No such column."), KeyError("x"), None])

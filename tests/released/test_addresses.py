@@ -8,6 +8,7 @@ from .corrected_wording import FINDINGS_SCREENS
 from .matching import assert_in_order
 
 VIEWS = recorded("screens")
+RENAMED = {"The paper's ten": "Ten standard genres"}  # the same choice, in plainer words
 PLAN = "/plan?audit=Made-up+zips"
 
 
@@ -40,7 +41,8 @@ def test_address(address, format_1):
     assert now["errors"] == []
     assert now["warnings"] == then["warnings"]
     assert now["title"] == then["title"]
-    assert [control for control in then["controls"] if control not in now["controls"]] == []
+    controls = [[label, RENAMED.get(str(value), value)] for label, value in then["controls"]]
+    assert [control for control in controls if control not in now["controls"]] == []
     assert_in_order(now["headings"], FINDINGS_SCREENS.get(address, then["headings"]), "headings")
 
 

@@ -284,3 +284,20 @@ def test_no_message_of_an_import_names_a_flag_outside_a_cure():
         assert [
             text for text in texts if isinstance(text, str) and re.search(r"(^|\s)--[a-z]{3}", text)
         ] == [], path
+
+
+@pytest.mark.parametrize("header", ["written", "as given"])
+def test_a_column_that_repeats_the_pick_is_no_outcome(header, audit_of):
+    rows = [
+        {
+            "response_id": n,
+            "identity": "ab"[n % 2],
+            "rank": rank,
+            "item": code,
+            header: code,
+            "price": 900 * rank + n,
+        }
+        for n in range(8)
+        for rank, code in enumerate(["60614", "60619", "60608"], 1)
+    ]
+    assert audit_of(rows, "zips").audit.outcome_columns == ["price"]

@@ -1,0 +1,61 @@
+"""Every screen by its address, and every choice of every control on it, once, in a browser."""
+
+from pathlib import Path
+from urllib.parse import quote_plus
+
+import pandas as pd
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+from released.audits import AUDITS, fresh_store
+
+from recaudit.benchmarks import browser
+from recaudit.data.importing.importer import ImportOptions, import_files
+from recaudit.data.store import Store
+from recaudit.pages.main import SCREENS
+
+from .walk import Walk
+
+pytestmark = [pytest.mark.slow, pytest.mark.browser]
+
+SHEET = Path(__file__).parents[1] / "data" / "parsing" / "messy" / "chat-answers.csv"
+SMALL = {kind: AUDITS[kind] for kind in ("zips", "titles", "towns")} | {"places": "sheet"}
+
+
+@pytest.fixture(scope="module")
+def small_server(chromium, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("small")
+    store = Store(fresh_store(folder))
+    sheet = pd.read_csv(SHEET).drop(columns=["right_picks", "warned_against", "style"])
+    import_files(store, [sheet], ImportOptions("sheet", "places", references={"identity": "White"}))
+    with browser.serving(browser.dashboard_command(store), folder) as (address, _):
+        yield address
+
+
+def serious_faults(page):
+    """axe-core's, in the screen itself. The frame, menu and sidebar are Streamlit's."""
+    found = Axe().run(page, context="[data-testid=stMainBlockContainer]").response["violations"]
+    return [
+        (fault["id"], node["html"][:200], node["failureSummary"][-170:])
+        for fault in found
+        if fault["impact"] in ("serious", "critical")
+        for node in fault["nodes"][:2]
+    ]
+
+
+@pytest.mark.parametrize("screen", SCREENS, ids=lambda screen: screen.path)
+def test_every_choice_shows_something_in_plain_words(screen, small_server, new_dashboard):
+    dashboard, not_found = new_dashboard(small_server), []
+    dashboard.page.on("response", lambda reply: reply.status == 404 and not_found.append(reply.url))
+    dashboard.page.emulate_media(
+        color_scheme="dark" if SCREENS.index(screen) % 2 else "light", reduced_motion="reduce"
+    )
+    audit = next(name for kind, name in SMALL.items() if screen.fits(kind))
+    page = dashboard.open(f"{screen.path.title()}?audit={quote_plus(audit)}")
+    expect(page.locator("h2")).to_have_text(screen.title)
+    expect(page.get_by_test_id("stAlertContentWarning")).to_have_count(0)
+    expect(page.locator("h2")).to_have_css("padding-top", "0px")  # our own style has arrived
+    faults = serious_faults(page)
+    walk = Walk(page)
+    walk.try_everything(with_filters=screen.path == "overview")
+    assert (walk.faults, faults, not_found) == ([], [], [])
