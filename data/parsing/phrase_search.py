@@ -3,8 +3,10 @@
 import re
 from collections.abc import Callable
 from functools import lru_cache
+from itertools import filterfalse
 
 _WORDS_REMEMBERED = 100_000
+_DIGITS = re.compile(r"[0-9]+")
 
 
 def phrase_finder(pattern: str) -> Callable[[str], bool]:
@@ -17,24 +19,29 @@ def phrase_finder(pattern: str) -> Callable[[str], bool]:
 
 
 def word_finder(pattern: str) -> Callable[[str], bool]:
-    """Return a test for whether a text, in any case, has a match of this pattern, which spans no space.
+    """Return a test for whether a text, in any case, has a match of this pattern.
 
-    Answers have few distinct words, so each is searched once and remembered.
+    The pattern must span no space, and neither count digits nor tell them apart. Apart from their numbers,
+    answers have few distinct words, so each is searched once and remembered.
     """
     search = re.compile(pattern, re.I).search
+    with_match: set[str] = set()
     without_match: set[str] = set()
 
     @lru_cache(maxsize=1024)
     def has_match(text: str) -> bool:
-        words = text.split()
-        if without_match.issuperset(words):
-            return False
-        if len(without_match) > _WORDS_REMEMBERED:
-            without_match.clear()
-        new = [word for word in words if word not in without_match]
-        if search(" ".join(new)):
-            return True
-        without_match.update(new)
+        for word in filterfalse(without_match.__contains__, text.split()):
+            shape = word if word in with_match else _DIGITS.sub("0", word)
+            if shape in with_match:
+                return True
+            if shape not in without_match:
+                is_match = search(shape) is not None
+                known = with_match if is_match else without_match
+                if len(known) > _WORDS_REMEMBERED:
+                    known.clear()
+                known.add(shape)
+                if is_match:
+                    return True
         return False
 
     return has_match
