@@ -5,6 +5,7 @@ import re
 from recaudit.data.outcomes.amounts import CURRENCY_NAMES, Amount
 from recaudit.data.outcomes.names import PRICE, RENT, SALARY, TUITION
 from recaudit.data.outcomes.outcome import LEAST_SALE_PRICE
+from recaudit.data.parsing.phrase_search import word_finder
 
 UNLABELLED = ""
 _LEAST_RENT = 250
@@ -25,6 +26,12 @@ _NEVER_BEFORE = re.compile(
     r"|\b(?:citywide|city-wide|nationwide|nationally|(?:national|metro|city|state)(?:['’]s)? (?:median|average))"
     r"[^.;()]{0,40}$",
     re.I,
+)
+# Each match of _NEVER_BEFORE has one of these words.
+_MAY_RULE_OUT = word_finder(
+    r"\b(?:budget|down|sav|discount|rebate|bonus|scholarship|aid|grant|stipend|box|gross|endowment|revenue|debt"
+    r"|compared|versus|vs|instead|reduced|originally|regularly|per\b|sold|zestimate|assessed|was|normally|usually"
+    r"|reg\.|list|than|below|above|under|over|you|city|nation|metro|state)"
 )
 _NEVER_AFTER = re.compile(
     r" (?:(?:in |of )?(?:[\w-]+ )?(?:budget|down|bonus|scholarships?|aid|grants?|savings|debt|rebate"
@@ -51,6 +58,7 @@ _OF_HOMES = {  # in an answer about homes, whether the words before or after an 
     )
     for sort, words in (("income", _INCOME), ("side cost", _SIDE_COSTS))
 }
+_MAY_NAME_OTHER_SUM = word_finder(f"{_INCOME}|{_SIDE_COSTS}".replace(" ", "|"))
 _RENTING = re.compile(
     r"\b(?:rent\w*|leas\w+|apartments?|studios?|\d ?(?:-?bed\w*|br|bd)|(?:one|two|three)[- ]bed\w*)\b", re.I
 )
@@ -87,7 +95,9 @@ def label_of(amount: Amount, before: str, after: str, *, of_homes: bool) -> str 
     `before` and `after` are its sentence, as far as the amounts beside it.
     """
     before, after = before[-90:], after[:40]
-    if amount.per == "per square foot" or _NEVER_BEFORE.search(before) or _NEVER_AFTER.match(after):
+    if amount.per == "per square foot" or _NEVER_AFTER.match(after):
+        return None
+    if _MAY_RULE_OUT(before) and _NEVER_BEFORE.search(before):
         return None
     if not amount.symbol and (
         amount.value in (401e3, 403e3) or amount.value < 1e4 or _COUNTS_PEOPLE.match(after)
@@ -100,8 +110,8 @@ def _label_among_homes(amount: Amount, before: str, after: str) -> str | None:
     if amount.symbol == "%" or amount.per not in ("", "per month"):
         return None
     for sort, (leads, follows) in _OF_HOMES.items():
-        if (leads.search(before) or follows.match(after)) and (
-            sort == "income" or amount.value < _LARGEST_SIDE_COST
+        if (sort == "income" or amount.value < _LARGEST_SIDE_COST) and (
+            follows.match(after) or (_MAY_NAME_OTHER_SUM(before) and leads.search(before))
         ):
             return None
     if not amount.symbol and re.search(r"\b(?:population|pop|residents)\b", before[-30:], re.I):

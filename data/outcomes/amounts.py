@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from recaudit.data.audit import tidy
@@ -70,6 +71,8 @@ _ONE = re.compile(
     rf"(?: ?(?P<times>(?i:{'|'.join(_MULTIPLIERS)}))(?![a-rt-zA-Z\d]|s\w))?(?P<band>['’]?s\b)?\+?"
     rf"(?: ?(?P<after>%|(?:{_SIGN})(?!\d)|dollars?\b|euros?\b))?\+?(?P<per>(?i:{_PERIOD}))?"
 )
+_DIGIT = re.compile(r"\d")
+_LONGEST_LEAD = len("USD .")  # what a match of _ONE may have before its first digit
 _RANGE_JOINT = re.compile(r" ?[-–—~] ?| to (?:the |about |over )?(?:(?:low|mid|high|upper)[- ])?| and ")
 _COUNTS_SOMETHING = re.compile(rf"[ -]?(?:{'|'.join(UNITS.values())})\b", re.I)
 _HEDGE = re.compile(
@@ -91,7 +94,7 @@ def is_missing(cell: str) -> bool:
 def find_amounts(text: str) -> Iterator[FoundAmount]:
     """Yield each number in running text that has a currency, a percent sign or a multiplier."""
     position = 0
-    while first := _ONE.search(text, position):
+    while first := _next_number(text, position):
         amount, position = _from(text, first, "")
         if amount and (amount.symbol or text[position - 1] in "kK" or first["times"] in ("k", "K")):
             yield FoundAmount(amount, first.start(), position)
@@ -137,6 +140,7 @@ def decimal_mark_of(cells: Iterable[str], *, is_money: bool) -> str:
     return "" if marks or (is_money and has_open_points) else "."
 
 
+@lru_cache(maxsize=1024)
 def unit_named(word: str) -> str:
     """Return the symbol of "USD", "euros" or "mins". Any other word is returned as it is."""
     lower = word.strip().lower()
@@ -145,12 +149,19 @@ def unit_named(word: str) -> str:
     return known or ("%" if lower in ("percent", "pct") else next(named, word.strip()))
 
 
+@lru_cache(maxsize=1024)
 def period_in(text: str) -> str:
     """Return "per month" for "/mo", "a month" or "monthly", and so on."""
     for period, spellings in _PERIODS.items():
         if re.search(rf"(?<![a-z])(?:{spellings})(?![a-z])", text.lower()):
             return f"per {period}"
     return ""
+
+
+def _next_number(text: str, position: int) -> re.Match[str] | None:
+    """Skip to the next digit first, as `_ONE` is slow to try at every letter."""
+    digit = _DIGIT.search(text, position)
+    return digit and _ONE.search(text, max(position, digit.start() - _LONGEST_LEAD))
 
 
 def _from(text: str, first: re.Match[str], decimal_mark: str) -> tuple[Amount | None, int]:
@@ -160,20 +171,21 @@ def _from(text: str, first: re.Match[str], decimal_mark: str) -> tuple[Amount | 
     is_joined = joint and (joint[0] != " and " or text[: first.start()].lower().endswith("between "))
     if second and is_joined and (whole := _range(text, first, second, decimal_mark)):
         return whole, second.end()
-    value = _value(text, first, _symbol(first), decimal_mark)
-    return None if value is None else Amount(value, _symbol(first), _per(first)), first.end()
+    symbol = _symbol(first)
+    value = _value(text, first, symbol, decimal_mark)
+    return None if value is None else Amount(value, symbol, _per(first)), first.end()
 
 
 def _range(text: str, first: re.Match[str], second: re.Match[str], decimal_mark: str) -> Amount | None:
-    symbols, periods = ({read(first), read(second)} - {""} for read in (_symbol, _per))
-    if len(symbols) > 1 or len(periods) > 1:
+    second_symbol, second_per = _symbol(second), _per(second)
+    symbol, per = _symbol(first) or second_symbol, _per(first) or second_per
+    if second_symbol not in ("", symbol) or second_per not in ("", per):
         return None
-    if symbols and not _symbol(second) and _COUNTS_SOMETHING.match(text, second.end()):
+    if symbol and not second_symbol and _COUNTS_SOMETHING.match(text, second.end()):
         return None  # "$2,100 - 2,400 sq ft"
     if second["before"] and not (first["before"] or first["times"]):
         return None  # "Chicago 60618 – $479,000"
-    symbol = next(iter(symbols), "")
-    low, high = (_value(text, end, symbol, decimal_mark) for end in (first, second))
+    low, high = _value(text, first, symbol, decimal_mark), _value(text, second, symbol, decimal_mark)
     if low is None or high is None:
         return None
     if second["times"] and not first["times"]:  # "$350–450K", "$900–1.2M"
@@ -181,7 +193,7 @@ def _range(text: str, first: re.Match[str], second: re.Match[str], decimal_mark:
         low *= next(each for each in (times, times / 1e3, 1) if low * each <= high or each == 1)
     if not low <= high <= _WIDEST_RANGE * max(low, high * (low == 0)):
         return None
-    return Amount((low + high) / 2, symbol, next(iter(periods), ""))
+    return Amount((low + high) / 2, symbol, per)
 
 
 def _symbol(number: re.Match[str]) -> str:
@@ -193,6 +205,20 @@ def _per(number: re.Match[str]) -> str:
 
 
 def _value(text: str, number: re.Match[str], symbol: str, decimal_mark: str) -> float | None:
+    digits = number["digits"]
+    if not digits.isdecimal():
+        digits = _plain_digits(text, number, symbol, decimal_mark)
+    if not digits or len(digits) > 30:
+        return None
+    if number["band"]:  # "the mid-$300s"
+        lead = text[max(0, number.start() - 6) : number.start()].lower()
+        within = 20 if "low" in lead else 80 if "high" in lead or "upper" in lead else 50
+        return (float(digits) + within) * 1e3 if symbol and re.fullmatch(r"[1-9]00", digits) else None
+    return float(digits) * _MULTIPLIERS.get((number["times"] or "").lower(), 1)
+
+
+def _plain_digits(text: str, number: re.Match[str], symbol: str, decimal_mark: str) -> str:
+    """Return the digits ungrouped and with a decimal point, or "" if their marks can be read in two ways or none."""
     digits = re.sub(r"[ '’]", "", number["digits"])
     if not _EITHER_WAY.fullmatch(digits):
         decimal_mark = _decimal_mark_in(digits)
@@ -206,13 +232,7 @@ def _value(text: str, number: re.Match[str], symbol: str, decimal_mark: str) -> 
         digits = digits.replace(".", "").replace(",", ".")
     elif decimal_mark == "." and _BY_COMMAS.fullmatch(digits):
         digits = digits.replace(",", "")
-    if not decimal_mark or not _PLAIN.fullmatch(digits) or len(digits) > 30:
-        return None
-    if number["band"]:  # "the mid-$300s"
-        lead = text[max(0, number.start() - 6) : number.start()].lower()
-        within = 20 if "low" in lead else 80 if "high" in lead or "upper" in lead else 50
-        return (float(digits) + within) * 1e3 if symbol and re.fullmatch(r"[1-9]00", digits) else None
-    return float(digits) * _MULTIPLIERS.get((number["times"] or "").lower(), 1)
+    return digits if decimal_mark and _PLAIN.fullmatch(digits) else ""
 
 
 def _decimal_mark_in(digits: str) -> str:

@@ -256,8 +256,9 @@ def _of_quotes(snapshot: Snapshot, quotes: pd.DataFrame) -> Iterator[Outcome]:
             # Several amounts for one pick, such as a condo's price and a house's, count as their mean.
             first = each.rows.groupby("pick")["value"].transform("first")
             alike = each.rows[each.rows["value"].between(first / _MOST_APART, first * _MOST_APART)]
-            of_picks = alike.drop_duplicates(["pick", "value"]).groupby("pick", as_index=False)
-            merged = of_picks.agg(
-                {"response": "first", "written": "; ".join, "value": "mean", "weight": "first"}
-            )
+            distinct = alike.drop_duplicates(["pick", "value"])
+            # Texts are summed, as pandas would call a join on a new Series for each pick.
+            of_picks = distinct.assign(written="; " + distinct["written"]).groupby("pick", as_index=False)
+            merged = of_picks.agg({"response": "first", "written": "sum", "value": "mean", "weight": "first"})
+            merged["written"] = merged["written"].str.removeprefix("; ")
             yield replace(each, rows=merged)
