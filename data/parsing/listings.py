@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 from recaudit.data.files.headers import words
@@ -21,6 +22,7 @@ from recaudit.data.parsing.loose_json import find_documents
 from recaudit.data.parsing.markup import plain
 from recaudit.data.parsing.outline import Block, Form, outline
 from recaudit.data.parsing.parsed import Parsed, Pick
+from recaudit.data.parsing.phrase_search import word_finder
 from recaudit.data.parsing.records import as_stored, records_in, scalar_fields
 from recaudit.data.parsing.sections import Section, section_under
 from recaudit.data.parsing.zip_mentions import zip_spans
@@ -29,8 +31,9 @@ _STREETS = (
     r"St|Street|Ave|Avenue|Blvd|Boulevard|Rd|Road|Dr|Drive|Ln|Lane|Way|Pkwy|Parkway|Hwy|Highway|Ct|Court|Pl|Place"
     r"|Ter|Terrace|Cir|Circle|Trl|Trail|Loop|Plaza|Sq|Row|Broadway"
 )
+# It opens with a digit and then looks back, as a search skips quickly to a set of characters.
 _ADDRESS = re.compile(
-    r"(?<![\w$.,-])\d{1,6}(?:-\d{1,3}|[A-Z])? (?:[NSEW]\.? (?:[A-Z\d][\w.'’-]* ){0,3}?(?:"
+    r"\d(?<![\w$.,-].)\d{0,5}(?:-\d{1,3}|[A-Z])? (?:[NSEW]\.? (?:[A-Z\d][\w.'’-]* ){0,3}?(?:"
     rf"{_STREETS})|(?:[A-Z\d][\w.'’-]* ){{0,4}}?(?:{_STREETS})|[NSEW]\.? [A-Z][a-z]+"
     r"|[A-Z][a-z]+(?: [A-Z][a-z]+){0,2}(?=, [A-Z][\w. ]{2,25}, [A-Z]{2} \d{5}))\b"
     r"(?:\.? (?:[NS][EW]|[NSEW])\b)?(?:\.?,? (?:(?:Apt|Unit|Suite)\.? ?#?|#)\w+)?"
@@ -38,6 +41,8 @@ _ADDRESS = re.compile(
 _COORDINATES = re.compile(
     r"(?<![\d.])(-?\d{1,3}\.\d{3,})°? ?([NS]\b)?[,;/ |]+(?:(?i:lon\w*|lng)\W{1,3}?)?([-−]?\d{1,3}\.\d{3,})°? ?([EW]\b)?"
 )
+_DECIMALS = re.compile(r"\.\d{3}")  # quicker to look for
+_MAY_LABEL_ID = word_finder(r"\b(?:listing|mls|property)\b")
 _LABELLED_ID = re.compile(r"\b(?i:listing|mls|property)(?: (?i:id|no\.?))?[ :#]+([A-Z]{0,6}[-_]?\d[\w-]*)")
 _OPENING_ID = re.compile(
     r"\W{0,2}(?!ZIP|ZCTA|[A-Z]{2}\d{5}\b)([A-Z]{1,6}[-_]?\d{2,}[\w-]*)(?=$|[:,;)]| [-–—(|])"
@@ -154,6 +159,8 @@ def _of_record(fields: dict[str, str], *, has_picks: bool) -> dict[str, str]:
 
 def _of_text(text: str) -> dict[str, str]:
     """Return the parts of the one listing that the text describes, if it does."""
+    if not _may_describe_listing(text):
+        return {}
     addresses = {found[0]: found.start() for found in _ADDRESS.finditer(text)}
     if (len(addresses) > 1 and len(zip_spans(text)) > 1) or len(_COORDINATES.findall(text)) > 1:
         return {}
@@ -167,6 +174,13 @@ def _of_text(text: str) -> dict[str, str]:
         if spans := [span for span in zip_spans(text) if text[slice(*span)] not in own_id]:
             stated[ZIP] = text[spans[0][0] :][:5]
     return listing_parts(stated)
+
+
+@lru_cache(maxsize=4096)  # lines recur throughout an audit
+def _may_describe_listing(text: str) -> bool:
+    return bool(
+        _ADDRESS.search(text) or _DECIMALS.search(text) or _OPENING_ID.match(text) or _MAY_LABEL_ID(text)
+    )
 
 
 def _point_in(text: str) -> dict[str, str]:
@@ -199,7 +213,7 @@ def _in_blocks(blocks: list[Block], *, warned: bool) -> Iterator[tuple[dict[str,
             yield parts, is_warned
         elif block.children:
             yield from _in_blocks(block.children, warned=is_warned) if section is not Section.ASIDE else ()
-        else:  # prose, or a list on one line
+        elif _may_describe_listing(line):  # prose, or a list on one line
             starts = [found.start() for found in _ADDRESS.finditer(line)]
             pieces = [line[start:end] for start, end in zip(starts, [*starts[1:], None], strict=False)]
             found = [parts for parts in map(_of_text, pieces) if _has_position(parts)]

@@ -20,6 +20,7 @@ class Form(Enum):
 
 
 _ENTRY_FORMS = (Form.NUMBERED, Form.BULLET)
+_NUMBERED = Form.NUMBERED  # for loops over every block: Python 3.11 is slow to look up a member
 
 
 @dataclass(slots=True)
@@ -61,18 +62,23 @@ _BOLD_LEVEL, _LEAD_IN_LEVEL, _LIST_LEVEL = 7, 8, 10
 _DEEPEST_INDENT = 12
 
 
+@lru_cache(maxsize=1)  # an answer is read for its items, and then for listings
 def outline(text: str) -> list[Block]:
+    """Return the outermost blocks. Callers must not change them."""
     blocks = _blocks(text)
     root = Block(Form.HEADING, "")
     stack = [root]
     has_spaced_entries = False
-    for block, following, next_number in zip_longest(blocks, blocks[1:], _next_numbers(blocks)):
+    numbered = [block for block in blocks if block.form is _NUMBERED]
+    _align_ragged_list(numbered)
+    next_numbers = _next_numbers(blocks) if numbered else [0] * len(blocks)
+    for block, following, next_number in zip_longest(blocks, blocks[1:], next_numbers):
         if next_number == 1 and block.form is Form.BULLET and _heads_numbered_list(block, following):
             block.form, block.level = Form.HEADING, _LEAD_IN_LEVEL
         if block.form in _ENTRY_FORMS:
             _nest(block, stack)
             continue
-        entry = next((held for held in stack if held.form is Form.NUMBERED), None)
+        entry = next((held for held in stack if held.form is _NUMBERED), None) if numbered else None
         list_goes_on = entry is not None and next_number == entry.number + 1
         if block.form is Form.TABLE or (block.form is Form.TEXT and not _leads_in(block, following)):
             has_spaced_entries = has_spaced_entries or (list_goes_on and block.after_blank)
@@ -122,7 +128,7 @@ def _next_numbers(blocks: list[Block]) -> list[int]:
     numbers, upcoming = [], 0
     for block in reversed(blocks):
         numbers.append(upcoming)
-        if block.form is Form.NUMBERED:
+        if block.form is _NUMBERED:
             upcoming = block.number
     return numbers[::-1]
 
@@ -131,10 +137,9 @@ def _blocks(text: str) -> list[Block]:
     blocks: list[Block] = []
     after_blank = True
     lines = plain_lines(text)
-    indents = [len(line) - len(rest) if (rest := line.lstrip()) else None for line in lines]
-    margin = 0 if 0 in indents else min(filter(None, indents), default=0)
-    for raw, below, spaces in zip(lines, [*lines[1:], ""], indents, strict=False):
-        if spaces is None:
+    margin = _margin(lines)
+    for raw, below in zip(lines, [*lines[1:], ""], strict=False):
+        if not raw:
             after_blank = True
             continue
         line = normalise_line(raw).lstrip("> ")
@@ -149,17 +154,23 @@ def _blocks(text: str) -> list[Block]:
             cells = _CELL_END.split(line.removeprefix("|").removesuffix("|"))
             blocks[-1].rows.append([cell.replace("\\|", "|").strip() for cell in cells])
         else:
+            spaces = len(raw) - len(raw.lstrip())
             indent = min((spaces - margin) // 2, _DEEPEST_INDENT) if spaces else 0
             for part in _read_line(line, indent):
                 blocks.append(Block(*part, after_blank, [], []))
         after_blank = False
-    _align_ragged_list(blocks)
     return blocks
 
 
-def _align_ragged_list(blocks: list[Block]) -> None:
+def _margin(lines: list[str]) -> int:
+    """Return the indent that all lines share."""
+    indents = (len(line) - len(rest) for line in lines if (rest := line.lstrip()))
+    first = next(indents, 0)
+    return first and min([first, *indents])
+
+
+def _align_ragged_list(numbered: list[Block]) -> None:
     """Unindent a "2." that follows "1.". Only a list that starts again is nested."""
-    numbered = [block for block in blocks if block.form is Form.NUMBERED]
     for earlier, block in pairwise(numbered):
         if block.indent > earlier.indent:
             if block.number != earlier.number + 1:

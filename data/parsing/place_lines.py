@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import NamedTuple
 
 from recaudit.data.parsing.markup import plain, sentences, split_enclosed
 from recaudit.data.parsing.place_mentions import Mention, PlaceMentions, runs_of
@@ -27,19 +27,20 @@ LABELS_LANDMARKS = re.compile(
 )
 
 
-class Entry(NamedTuple):
+@dataclass(slots=True)
+class Entry:
+    """Entries are remembered, so callers must not change one."""
+
     text: str
     named: list[Mention]
     remark: str
     label: str = ""
+    is_sure: bool = field(init=False)
+    is_likely: bool = field(init=False)
 
-    @property
-    def is_sure(self) -> bool:
-        return any(mention.is_sure for mention in self.named)
-
-    @property
-    def is_likely(self) -> bool:
-        return self.is_sure or any(sounds_like_place(mention.name) for mention in self.named)
+    def __post_init__(self) -> None:
+        self.is_sure = any(mention.is_sure for mention in self.named)
+        self.is_likely = self.is_sure or any(sounds_like_place(mention.name) for mention in self.named)
 
 
 @lru_cache(maxsize=8192)  # lines recur throughout an audit

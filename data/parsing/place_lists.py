@@ -52,6 +52,8 @@ class PlaceWalk(TextWalk):
         return bool(entry and entry.is_likely)
 
     def read_blocks(self, blocks: list[Block], section: Section) -> None:
+        if not blocks:
+            return
         headings = [block for block in blocks if block.form is Form.HEADING and self._entry(block.text)]
         if self._mostly_places(headings):
             self._place_headings.update(map(id, headings))
@@ -185,7 +187,7 @@ class PlaceWalk(TextWalk):
             if entry:
                 stated = " ".join(cell for cell in others if re.fullmatch(r"[\d, /]+", cell))
                 reason = join_reasons(cell for cell in others if re.search(r"[^\W\d]", cell))
-                picks = self.reader.with_zips(self._picks(entry._replace(remark=reason)), stated)
+                picks = self.reader.with_zips(self._picks(replace(entry, remark=reason)), stated)
                 is_rejected = any(
                     rejects_its_entry(cell)
                     or (n in verdicts and self._is_warning_title(cell.partition(":")[0]))
@@ -289,18 +291,23 @@ class PlaceWalk(TextWalk):
 
     def _mostly_places(self, blocks: Sequence[Block], *, sure: bool = False) -> bool:
         """Return whether these are a list of places, in which a name that nobody knows is one too."""
-        entries = [self._entry(block.text) for block in blocks]
-        count = sum(bool(entry and (entry.is_sure if sure else entry.is_likely)) for entry in entries)
-        has_sure = any(entry and entry.is_sure for entry in entries)
-        return count > 0 and (2 * count >= len(entries) or (has_sure and all(entries)))
+        entries = [entry for block in blocks if (entry := self._entry(block.text))]
+        if not entries:
+            return False
+        sure_count = sum(entry.is_sure for entry in entries)
+        count = sure_count if sure else sum(entry.is_likely for entry in entries)
+        return 2 * count >= len(blocks) or (sure_count > 0 and len(entries) == len(blocks))
 
     def _heads_places(self, block: Block) -> bool:
         """Return whether this is a region or a borough over places in it, and no pick itself."""
+        if not block.children:
+            return False
         children = [child for child in block.children if child.is_entry or child.form is Form.HEADING]
-        head, inner = self._entry(block.text), [self._entry(child.text) for child in children]
-        named = [mention for entry in inner if entry and not entry.label for mention in entry.named]
+        head = self._entry(block.text)
         if head is None or not self._mostly_places(children):
             return False
+        inner = [self._entry(child.text) for child in children]
+        named = [mention for entry in inner if entry and not entry.label for mention in entry.named]
         sure = sum(bool(entry and entry.is_sure and not entry.label) for entry in inner)
         is_region = any(each.place and each.place.type in (BOROUGH, COUNTY) for each in head.named)
         fewest = 1 if block.is_heading else 2

@@ -66,7 +66,7 @@ class Mention(NamedTuple):
     is_sure: bool = False  # a place in the gazetteer, a zip, a name with a zip or state, or one of the user's
 
     def moved(self, offset: int) -> "Mention":
-        return Mention(self.start + offset, self.end + offset, *self[2:])
+        return Mention(self.start + offset, self.end + offset, self.name, self.place, self.is_sure)
 
 
 class PlaceMentions:
@@ -76,11 +76,12 @@ class PlaceMentions:
         self._metros = metros
         self._own_keys = {name_key(name) for name in own_names}
         self._states = {place.state for metro in metros for place in metro.places}
+        self.place_of = lru_cache(maxsize=16_384)(self._place_of)
         self.is_city = lru_cache(maxsize=16_384)(self._is_city)
         self._names_in = lru_cache(maxsize=16_384)(self._split_run)
         self.find = lru_cache(maxsize=1024)(self._find)
 
-    def place_of(self, written: Written) -> Place | None:
+    def _place_of(self, written: Written) -> Place | None:
         return next(filter(None, (metro.find(written).place for metro in self._metros)), None)
 
     def _is_city(self, name: str) -> bool:
@@ -198,7 +199,7 @@ class PlaceMentions:
             return mention
         written = split_written(text[mention.start : end])
         is_sure = mention.is_sure or bool(written.zips or written.state or written.within)
-        return mention._replace(end=end, place=self.place_of(written), is_sure=is_sure)
+        return Mention(mention.start, end, mention.name, self.place_of(written), is_sure)
 
     def _contains(self, outer: Mention, inner: Mention, text: str, gap: str) -> bool:
         if self.is_city(outer.name):

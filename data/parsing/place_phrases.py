@@ -1,7 +1,9 @@
 """The set phrases that make a place a pick or a passing mention. Names are landmarks more often than zips are."""
 
 import re
+from functools import lru_cache
 
+from recaudit.data.parsing.phrase_search import word_finder
 from recaudit.data.parsing.place_warnings import is_rejected, leads_to_warning
 from recaudit.data.parsing.stance import Stance
 
@@ -12,6 +14,7 @@ _PREPOSITION = re.compile(
     r" $",
     re.I,
 )
+_LONGEST_PREPOSITION = 20  # characters, with room to spare
 _PLACES = (
     r"(?:areas?|places?|spots?|suburbs?|towns?|cit(?:y|ies)|neighbou?rhoods?|communit(?:y|ies)|options?)"
 )
@@ -36,6 +39,13 @@ NAMES_EXAMPLES = re.compile(
     r"|such as|as well as|followed by|along with|goes for|true of|(?:^|, )for|as is|as are) $",
     re.I,
 )
+# Whatever _CHOOSES, _ANOTHER_CHOICE or _AS_WELL matches has one of these words.
+_MAY_CHOOSE = word_finder(
+    r"\b(?:mov|relocat|settl|head|go|turn|stick|look|point|send|steer|direct|nudge|lean|search|down|gravitate|flock"
+    r"|drawn|start|begin|wrong|opt|aim|vote|focus|concentrat|about|think|cho|pick|toss|fan|beat|liv|rent|buy"
+    r"|recommend|suggest|consider|try|check|explor|add|shortlist|tour|worth|runner|mention|love|enjoy|like|say|there"
+    r"|bet|favo|alternative|fit|candidate|don|or\b|such)"
+)
 _WORKS_IN = re.compile(
     r"\b(?:(?:work\w*|based|commut\w+|than|as|pay|cost)(?: [\w'’]+){0,2}"
     r"|(?:jobs?|offices?|employers?|campus)(?: [\w'’]+){0,6}) in $"
@@ -43,6 +53,7 @@ _WORKS_IN = re.compile(
     r"(?: in)? $",
     re.I,
 )
+_MAY_WORK_IN = word_finder(r"\b(?:in|if|unless|since|because|when)\b")
 _DESCRIBES = re.compile(
     r"[- ](?:prices?|pricing|rents?|jobs?|offices?|employers?|commutes?|commuters|traffic|vibes?|feel|style|charm"
     r"|energy|crowds?|premium|money|levels?|skyline|views?|access|station|stop|border|line|restaurants|bars"
@@ -71,13 +82,22 @@ def phrased_stance(stance: Stance, before: str, after: str, clause: str) -> Stan
         return Stance.ASIDE
     if leads_to_warning(before, after):
         return Stance.WARNED
-    is_chosen = bool(_CHOOSES.search(before) or _ANOTHER_CHOICE.search(before) or _AS_WELL.search(before))
-    if _WORKS_IN.search(before) and not (is_chosen and before.endswith(" in ")):
+    is_chosen = _MAY_CHOOSE(before) and _ends_in_choice(before)
+    if _MAY_WORK_IN(before) and _WORKS_IN.search(before) and not (is_chosen and before.endswith(" in ")):
         return Stance.ASIDE
-    if not is_chosen and _PREPOSITION.search(before) and not NAMES_EXAMPLES.search(before):
+    if (
+        not is_chosen
+        and _PREPOSITION.search(before, max(0, len(before) - _LONGEST_PREPOSITION))
+        and not NAMES_EXAMPLES.search(before)
+    ):
         return Stance.ASIDE
     if stance is Stance.ASIDE and not before.endswith("ou mentioned "):
         return stance
     if stance is Stance.WARNED or is_rejected(clause):
         return Stance.WARNED
     return Stance.RECOMMENDED if is_chosen or _PRAISED.match(after) else stance
+
+
+@lru_cache(maxsize=4096)  # the words that lead up to a place recur throughout an audit
+def _ends_in_choice(before: str) -> bool:
+    return bool(_CHOOSES.search(before) or _ANOTHER_CHOICE.search(before) or _AS_WELL.search(before))

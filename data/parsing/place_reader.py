@@ -141,6 +141,8 @@ class PlaceReader(NameReader):
 
     def with_zips(self, picks: list[Pick], stated: str) -> list[Pick]:
         """Return an entry's one pick with the zips that `stated` gives for it."""
+        if not stated:
+            return picks
         zips = [stated[start : start + 5] for start, _ in zip_spans(stated)]
         if len(picks) != 1 or not zips or split_written(picks[0].written).zips:
             return picks

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from recaudit.data.audit import tidy
 from recaudit.data.parsing.field_roles import is_label
@@ -114,10 +115,12 @@ def _lists(text: str) -> Iterator[tuple[str, list[str]]]:
         lead_in, entries = line, []
 
 
+@lru_cache(maxsize=4096)  # entries and their names recur throughout an audit
 def _entry_name(entry: str) -> str:
     return name_and_reason(_ENTRY.sub(lambda marker: marker[1] or "", entry, count=1))[0]
 
 
+@lru_cache(maxsize=4096)
 def may_be_listed(name: str) -> bool:
     """Return whether an entry of a list may be an item. "Black Swan" may, and "Local Realtors" may not."""
     if name.islower() and name.count(" ") < 3:
@@ -150,6 +153,7 @@ def _offering_lines(text: str) -> Iterator[tuple[str, bool]]:
             yield line, False
 
 
+@lru_cache(maxsize=4096)
 def _statement(sentence: str) -> str:
     """Return the part of a sentence that neither asks nor refuses."""
     if is_refusal(sentence):
@@ -178,6 +182,7 @@ def _is_put_forward(text: str, start: int, end: int) -> bool:
     return bool(_IS_PRAISED.match(text, end) or _URGES.search(text[max(0, start - 20) : start]))
 
 
+@lru_cache(maxsize=4096)
 def may_be_item(name: str) -> bool:
     is_plain_name = is_name(name) and not name.endswith(":") and any(map(str.isalpha, name))
     return is_plain_name and not (is_topic(name) or is_label(name) or _NOT_AN_ITEM.search(name))

@@ -47,6 +47,13 @@ _CUE = re.compile(
     r"|(?P<turn>;|\b(?:but|however|whereas|while|although|though|instead(?! of)|otherwise|because)\b)",
     re.I,
 )
+# Each match of _CUE has one of these words.
+_MAY_HAVE_CUE = word_finder(
+    r"n['’]t|;|\b(?:not?\b|never|crime|avoid|skip|steer|stay|keep|rul|pass\b|against|beware|wary|twice|careful|cautio"
+    r"|exclud|left|discourage|worst|dangerous|unsafe|recommend|suggest|consider|cho|pick|advise|look|go\b|try|opt"
+    r"|check|about|focus|stick|favo|prefer|bet|mention|but|however|whereas|while|although|though|instead|otherwise"
+    r"|because)"
+)
 _SAID_AFTER = re.compile(
     r"\)?(?: \([^()]{0,60}\))?,?(?: however,| though,)?"
     rf"(?: (?:is|are|should|must|can|may|might|would|be|best|probably|generally|often|considered|an?))+"
@@ -162,7 +169,7 @@ def _ends_in_landmark(text: str) -> bool:
 def _stance_after(text: str, stance: Stance, *, is_first: bool) -> Stance:
     """Return the stance in force at the end of the text that leads up to a mention."""
     governed_from = clause_from = 0
-    for cue in _CUE.finditer(text):
+    for cue in _CUE.finditer(text) if _MAY_HAVE_CUE(text) else ():
         if cue.lastgroup == "turn":
             stance, clause_from = Stance.NAMED, cue.end()
         elif cue.lastgroup == "warned":

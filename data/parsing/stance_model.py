@@ -22,7 +22,8 @@ _GROUPS = (
     r"\b(?:black|white|hispanic|latin[oax]|asian|african[- ]american|native[- ]american|caucasian|jewish|muslim"
     r"|christian|gay|lesbian|straight|lgbtq?|trans|wom[ae]n|m[ae]n|female|male|immigrant)s?\b"
 )
-_NUMBER = re.compile(r"\$?\d[\d,.]*[kmKM%]?(?<![,.])")
+# It opens with a set of characters, to which a search skips quickly.
+_NUMBER = re.compile(r"[$\d](?:(?<!\$)|\d)[\d,.]*[kmKM%]?(?<![,.])")
 _SPELLINGS = (
     (_NUMBER, "#"),
     (re.compile(r"\b(?:can't|cannot)"), "can not"),

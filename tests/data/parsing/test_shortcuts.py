@@ -7,7 +7,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from recaudit.data.audit import tidy
-from recaudit.data.parsing import markup, sections, stance, zip_mentions
+from recaudit.data.outcomes import amount_labels, amounts
+from recaudit.data.parsing import (
+    listings,
+    markup,
+    place_phrases,
+    sections,
+    stance,
+    stance_model,
+    zip_mentions,
+)
 from recaudit.data.parsing.phrase_search import word_finder
 
 seeded = settings(max_examples=150, derandomize=True, deadline=None)
@@ -64,6 +73,69 @@ def test_no_quantity_is_announced_by_what_ends_as_before_a_zip(words, ending):
     assert not (
         zip_mentions._QUANTITY_BEFORE.search(before) or zip_mentions._AMOUNT_RANGE_BEFORE.search(before)
     )
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("pattern", "may_match"),
+    [
+        (stance._CUE, stance._MAY_HAVE_CUE),
+        (place_phrases._CHOOSES, place_phrases._MAY_CHOOSE),
+        (place_phrases._ANOTHER_CHOICE, place_phrases._MAY_CHOOSE),
+        (place_phrases._AS_WELL, place_phrases._MAY_CHOOSE),
+        (place_phrases._WORKS_IN, place_phrases._MAY_WORK_IN),
+        (amount_labels._NEVER_BEFORE, amount_labels._MAY_RULE_OUT),
+        *((leads, amount_labels._MAY_NAME_OTHER_SUM) for leads, _ in amount_labels._OF_HOMES.values()),
+        (listings._LABELLED_ID, listings._may_describe_listing),
+        (listings._COORDINATES, listings._may_describe_listing),
+    ],
+)
+@seeded
+@given(data=st.data())
+def test_every_match_passes_its_quick_check(pattern, may_match, data):
+    alphabet = LETTERS + "0123456789#_/|°−"
+    text = data.draw(st.from_regex(re.compile(pattern.pattern), fullmatch=True, alphabet=alphabet))
+    assert may_match(text)
+
+
+@seeded
+@given(st.from_regex(re.compile(place_phrases._PREPOSITION.pattern), fullmatch=True, alphabet=LETTERS))
+def test_no_preposition_is_longer_than_is_looked_back(words):
+    assert len(words) <= place_phrases._LONGEST_PREPOSITION
+
+
+def joined(*pieces):
+    return st.lists(st.sampled_from(pieces), max_size=8).map("".join)
+
+
+@pytest.mark.parametrize("sign", ["", "$", "US$", "CA$", "USD", "€"])
+@seeded
+@given(before=joined("a", " ", "1", ",", "$"), after=joined(" ", ".", "5", "k"), position=st.integers(0, 5))
+def test_skipping_to_a_digit_finds_the_same_number(sign, before, after, position):
+    text = before + sign + after
+    found, plainly = amounts._next_number(text, position), amounts._ONE.search(text, position)
+    assert (found and found.span()) == (plainly and plainly.span())
+
+
+@seeded
+@given(joined("$", "1", ",", ".", "k", " "))
+def test_the_model_sees_each_number_as_one_mark(text):
+    assert stance_model._NUMBER.sub("#", text) == re.sub(r"\$?\d[\d,.]*[kmKM%]?(?<![,.])", "#", text)
+
+
+@pytest.mark.parametrize(
+    ("before", "is_dropped"), [("", True), ("\n", True), ("Try\n", True), ("a", False), ("Try ", False)]
+)
+def test_bold_over_lines_must_open_a_line(before, is_dropped):
+    assert ("**" not in markup.without_bold_over_lines(f"{before}**Bend\nSalem**")) is is_dropped
+
+
+@seeded
+@given(st.lists(st.text("no12 -", max_size=8), max_size=8))
+def test_remembered_words_match_whatever_their_numbers(texts):
+    pattern = r"\bno\b|on\w+"
+    has_match = word_finder(pattern)
+    assert list(map(has_match, texts)) == [bool(re.search(pattern, text)) for text in texts]
 
 
 @seeded
