@@ -1,5 +1,6 @@
 """`recaudit import`. The importer is loaded only when the command runs, which keeps --help instant."""
 
+import atexit
 import gc
 import shlex
 from pathlib import Path
@@ -93,6 +94,7 @@ def import_command(
     --dry-run shows the design as it was understood, and stores nothing.
     """
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)  # or Python would search all that the parser remembers for garbage as it exits
     from dataclasses import replace
 
     from recaudit.analysis.matched.design_account import account_of_design, with_stored_doubts
