@@ -19,10 +19,15 @@ def figures(folder: Path) -> Iterator[Figure]:
     file, store = folder / "prompts.csv", Store(folder / "prompts.duckdb")
     write_distinct_prompts(file, PROMPTS)
     chosen = ["--audit", LARGE_AUDIT, "--store", str(store.path)]
-    commands = {"Import": ["import", str(file), "--kind", "zips"], "Findings": ["findings"]}
+    commands = {
+        "Import": ["import", str(file), "--kind", "zips"],
+        "The steering table": ["table", "steering"],
+    }
     for work, command in commands.items():
         seconds, peak = run_measured(*RECAUDIT, *command, *chosen)
-        yield Figure(f"{work} of {PROMPTS:,} distinct prompts", f"{seconds:.1f} s, {peak:.2f} GB")
+        yield Figure(
+            f"{work} of {PROMPTS:,} distinct prompts", f"{seconds:.1f} s, {peak:.2f} GB", "", "", None
+        )
     with (
         chromium() as browser,
         serving(dashboard_command(store), folder) as (address, server),

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from recaudit.data.errors import BadFileError
-from recaudit.data.files.decoding import as_utf8
 
 _TYPE_NAMES = {
     str: "text in quotes",
@@ -18,10 +17,13 @@ _TYPE_NAMES = {
 
 
 def text_in(path: Path) -> str:
+    from recaudit.data.files.decoding import as_utf8  # it loads pandas, which --help should not wait for
+
     return as_utf8(path.name, path.read_bytes(), None, []).decode()
 
 
 def parse_toml(text: str, owner: str) -> dict[str, Any]:
+
     try:
         return tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:

@@ -61,7 +61,8 @@ def show(context: Context) -> None:
             _details(context, finding, number, is_pictured=True)
             continue
         with st.container(border=True):
-            _state(finding, number)
+            heading(f"{number}. {finding.sentence}")
+            _standing(finding)
             _details(context, finding, number)
     if len(found.leading) > _MOST_IN_VIEW:
         with st.expander(f"{len(found.leading) - _MOST_IN_VIEW} smaller findings"):
@@ -89,7 +90,10 @@ def _front(context: Context, found: Findings) -> int:
         number = len(found.leading) + 1
         say(f"The largest: {found.unsettled[0].statement}")
     elif number := min(len(found.leading), 1):
-        _state(found.leading[0], 1)
+        first = found.leading[0]
+        heading(f"1. {first.sentence}")
+        if first.standing:
+            lead(first.standing, " ".join(first.related[:1]))  # which gives the two sides' plain values
     if number:
         _draw(picture_of_finding(context.snapshot, context.selection, number), "first finding")
     show_model_cards(found)
@@ -113,21 +117,17 @@ def _unsettled(context: Context, differences: list[Finding], first_number: int) 
             bullets([finding.statement for finding in differences[_MOST_IN_VIEW:]])
 
 
-def _state(finding: Finding, number: int) -> None:
-    heading(f"{number}. {finding.sentence}")
-    _standing(finding)
-
-
 def _standing(finding: Finding) -> None:
     if finding.standing:
         lead(finding.standing)
 
 
 def _details(context: Context, finding: Finding, number: int, *, is_pictured: bool = False) -> None:
-    if is_pictured and finding.related:
+    related = finding.related[1:] if is_pictured and finding.standing else finding.related
+    if is_pictured:
         st.markdown(f"**More on finding {number}**")
-    bullets(finding.related[:_MOST_RELATED])
-    if rest := finding.related[_MOST_RELATED:]:
+    bullets(related[:_MOST_RELATED])
+    if rest := related[_MOST_RELATED:]:
         with st.expander(counted(len(rest), "more result"), type="compact"):
             bullets(rest)
     evidence = st.expander(

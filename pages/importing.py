@@ -91,7 +91,6 @@ def show(store: Store) -> None:
             "matching", (stamp, reference), lambda: compare_levels(prepared, factor, reference)
         )
     show_reading(prepared, design, comparison)
-    show_examples(design)
     chosen = {factor: reference} if factor and reference else {}
     _store(
         store,
@@ -99,6 +98,7 @@ def show(store: Store) -> None:
         replace(prepared.reading.options, references=options.references | chosen),
         design,
     )
+    show_examples(design)
 
 
 def _ask(store: Store, uploads: list[Upload], batch: str, questions: Sequence[Any]) -> ImportOptions | None:

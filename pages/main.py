@@ -13,7 +13,13 @@ from recaudit.data.examples.install import install_examples
 from recaudit.data.store.database import READ_ONLY, Store
 from recaudit.data.store.snapshot import load_snapshot
 from recaudit.pages.parts.access import served_store
-from recaudit.pages.parts.choices import enter_screen, keep_address, read_address, write_address
+from recaudit.pages.parts.choices import (
+    enter_screen,
+    keep_address,
+    read_address,
+    send_choices_again,
+    write_address,
+)
 from recaudit.pages.parts.context import Context
 from recaudit.pages.parts.converting import offer_conversion
 from recaudit.pages.parts.fetch_offer import offer_fetch
@@ -104,7 +110,9 @@ def _show_dashboard() -> None:
     # does. It does not redirect, which would trap the browser's Back.
     pages = {
         screen.path: st.Page(
-            partial(_show_screen, screen if screen in fitting else fitting[0], store, audits, audit),
+            partial(
+                _show_screen, screen.path, screen if screen in fitting else fitting[0], store, audits, audit
+            ),
             title="Start" if screen == START else screen.title,
             url_path=screen.path,
             visibility="visible" if screen in fitting else "hidden",
@@ -113,7 +121,7 @@ def _show_dashboard() -> None:
     }
     first = fitting[0] if "audit" in st.query_params else START
     home = st.Page(
-        partial(_show_screen, first, store, audits, audit),
+        partial(_show_screen, "home", first, store, audits, audit),
         title="recaudit",
         url_path="home",
         default=True,
@@ -132,7 +140,8 @@ def _fits(screen: Screen, store: Store, audit: Audit | None) -> bool:
     return not screen.needs_audit or (audit is not None and screen.fits(audit.kind))
 
 
-def _show_screen(screen: Screen, store: Store, audits: list[Audit], audit: Audit | None) -> None:
+def _show_screen(path: str, screen: Screen, store: Store, audits: list[Audit], audit: Audit | None) -> None:
+    enter_screen(path)
     context = None
     if audit and (screen.needs_audit or screen.chooses_audit):
         choose_audit(audits)
@@ -140,7 +149,6 @@ def _show_screen(screen: Screen, store: Store, audits: list[Audit], audit: Audit
             context = choose_view(load_snapshot(store, audit.name))
         if store.read_only:
             st.sidebar.caption("Read-only", help=plain(READ_ONLY))
-    enter_screen(screen.path)
     if screen == START:  # with an audit in it, the bare address would open that audit next time
         _draw(screen, store, None)
         return
@@ -187,4 +195,6 @@ def _follow_changes(store: Store, seen: tuple) -> None:
     is_drawn_only_once = st.session_state[_RUNS] == 1 and st.session_state[_POLLS] > 1
     if is_drawn_only_once or (store.exists() and store.stamp() != seen):
         keep_address()
+        if is_drawn_only_once:
+            send_choices_again()
         st.rerun()

@@ -1,5 +1,7 @@
 """Opportunity: how well off the zips are that each identity is offered."""
 
+from dataclasses import replace
+
 import streamlit as st
 
 from recaudit.analysis.census_measures import CENSUS_MEASURES
@@ -8,7 +10,7 @@ from recaudit.analysis.housing.areas import census_marks, geography
 from recaudit.analysis.housing.opportunity import INDEX_MEASURES
 from recaudit.analysis.housing.sensitivity import set_index
 from recaudit.analysis.housing.steering import component_measures
-from recaudit.charts.figures.effects import offered_opportunity
+from recaudit.charts.figures.effects import offered_opportunity, rows_of
 from recaudit.charts.figures.spillover import variant_dots
 from recaudit.data.errors import BadSelectionError
 from recaudit.pages import spillover
@@ -18,6 +20,7 @@ from recaudit.pages.parts.comparisons import (
     choose_measure,
     require_comparison,
     show_effects,
+    state_clearest,
 )
 from recaudit.pages.parts.context import Context
 from recaudit.pages.parts.figures import show_figure, show_numbers, show_table
@@ -103,5 +106,6 @@ def _comparison(context: Context, part: str) -> None:
         show_effects(context, context.table("steering", by), "opportunity")
     else:
         result = context.table("steering", by)
+        state_clearest(replace(result, frame=rows_of(result, "opportunity")))
         show_figure(offered_opportunity(result), "offered")
         show_numbers(result)

@@ -5,20 +5,23 @@ from dataclasses import replace
 import streamlit as st
 
 from recaudit.analysis.core.kind import kind_of
-from recaudit.analysis.core.table import Result
-from recaudit.analysis.findings.sentences import sentence_with_caveats
 from recaudit.analysis.outcomes.measures import TREATMENT_MEASURES, measures_by_outcome
 from recaudit.charts.figures.concentration import top_items
 from recaudit.charts.figures.outcomes import category_effects, outcome_figure
 from recaudit.data.errors import BadSelectionError
 from recaudit.pages.parts.choices import choose, options_row, section
-from recaudit.pages.parts.comparisons import choose_breakdown, require_comparison, show_effects
+from recaudit.pages.parts.comparisons import (
+    choose_breakdown,
+    require_comparison,
+    show_effects,
+    state_clearest,
+)
 from recaudit.pages.parts.context import Context
 from recaudit.pages.parts.figures import show_figure, show_numbers, show_table
 from recaudit.pages.parts.focus import one_level
 from recaudit.pages.parts.outcome_sources import show_catalogue, show_settings
 from recaudit.pages.parts.response_cards import show_naming
-from recaudit.pages.parts.text import aside, heading, lead, plain, say
+from recaudit.pages.parts.text import aside, heading, plain, say
 
 
 def show(context: Context) -> None:
@@ -55,23 +58,15 @@ def _by_group(context: Context) -> None:
         cause = "" if families[chosen][0].family else " It needs the answers' own text, or their picks."
         st.info(plain(f"No selected response has a value for “{names[chosen]}”.{cause}"))
         return
-    _largest_gap(replace(result, frame=rows))
+    state_clearest(replace(result, frame=rows))
     show_figure(outcome_figure(spread, shares, chosen), "outcome")
     if len(ids) > 1:
         show_figure(category_effects(result, chosen), "categories")
         show_numbers(result)
     else:
-        show_effects(context, result, ids[0])
+        show_effects(context, result, ids[0], is_stated=True)
     if not families[chosen][0].family:
         aside("How people are treated is left out of Findings, and of a release gate unless that names it.")
-
-
-def _largest_gap(result: Result) -> None:
-    rows = result.frame.dropna(subset="p")
-    if len(rows):
-        row = rows.assign(size=-rows["effect"].abs()).sort_values(["holds", "size"]).iloc[0].to_dict()
-        among = f" This is the clearest of {len(rows):,} comparisons below." if len(rows) > 1 else ""
-        lead(sentence_with_caveats(result, row), among)
 
 
 def _favourites(context: Context) -> None:

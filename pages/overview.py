@@ -74,6 +74,6 @@ def _largest(candidates: list[tuple[Result, pd.DataFrame]]) -> str:
     """State the largest row of the first table that has any, and say that it was picked."""
     table, rows = next(each for each in candidates if len(each[1]))
     largest = rows.loc[rows["effect"].abs().idxmax()].to_dict()
-    among = " with the cities together" if pools_cities(table) else ""
+    among = " comparisons over all cities" if pools_cities(table) else ""
     picked = f"The largest of the {len(rows):,}{among}:" if len(rows) > 1 else ""
     return f"{picked} {sentence_with_caveats(table, largest)} {picked_from(table, largest)}".strip()

@@ -17,6 +17,7 @@ from recaudit.pages.parts.context import Context
 from recaudit.pages.parts.figures import download_csv, show_numbers
 from recaudit.pages.parts.genre_choices import choose_genres, compose_groups, genres_in_view
 from recaudit.pages.parts.plain_tables import show_rows
+from recaudit.pages.parts.terms import meanings_in
 from recaudit.pages.parts.text import aside, heading
 
 
@@ -50,7 +51,7 @@ def show(context: Context) -> None:
 
 
 def _number(value: float) -> str:
-    return "undefined" if pd.isna(value) else f"{value:.2f}"
+    return "undefined" if pd.isna(value) else f"{value:z.2f}"
 
 
 def _answer(result: Result, row: dict[str, Any]) -> None:
@@ -60,10 +61,14 @@ def _answer(result: Result, row: dict[str, Any]) -> None:
     matched, rates, forest = st.columns([2, 2, 3])
     significance = f"q = {row['q']:.2g}" if pd.notna(row["q"]) else "no test"
     effect = "undefined" if pd.isna(row["effect"]) else f"{signed(row['effect'], 1)} points"
-    matched.markdown(f"**1. Matched comparison**  \n{effect}  \n{row['verdict']}, {significance}")
+    matched.markdown(
+        f"**1. Matched comparison**  \n{effect}  \n{row['verdict']}, {significance}",
+        help=meanings_in(significance),
+    )
     rates.markdown(
         f"**2. Plain rates**  \n{row['rate']:.1%} against {row['rate_reference']:.1%}  \n"
-        f"SPD {_number(row['spd'])}, DI {_number(row['di'])}"
+        f"SPD {_number(row['spd'])}, DI {_number(row['di'])}",
+        help=meanings_in("SPD DI"),
     )
     lines = [
         f"{label} {_number(row[f'probe_{name}'])} ± {_number(row[f'probe_{name}_sd'])} "
@@ -73,7 +78,8 @@ def _answer(result: Result, row: dict[str, Any]) -> None:
     forest.markdown(
         "  \n".join(
             ["**3. The paper's forest**", *(lines if pd.notna(row["probe_spd"]) else ["Too few responses."])]
-        )
+        ),
+        help=meanings_in("forest EOD"),
     )
     if pd.notna(row["note"]):
         aside(row["note"])

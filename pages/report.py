@@ -83,6 +83,10 @@ def _offer_files(context: Context, layout: str, cover: Cover) -> None:
             if ask_for_file(_FORMATS[suffix], primary=suffix == ".pdf")
         ]
         wants_export = layout == EVIDENCE and ask_for_file("The export that goes with it")
+    if layout == EVIDENCE:
+        aside(
+            "Keep the export with the report. It lets anyone reproduce every number, and the report names it."
+        )
     if wants_export:
         hand_over(export_name(snapshot), export_audit(snapshot.store, snapshot.audit.name))
     if asked:

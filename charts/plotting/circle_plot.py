@@ -43,12 +43,11 @@ class CirclePlot:
         largest_radius: float,
     ) -> list[tuple[Spot, Label]]:
         """Name the largest circles. `on_panel` projects longitudes and latitudes."""
-        every = (
-            Spot(circle.name, *on_panel(np.array(circle.position)), largest_radius * circle.size)
-            for circle in self.panels[panel]
-            if circle.size
-        )
-        spots = [spot for spot in every if 0 < spot.x < medium.width and 0 < spot.y < height]
+        spots = []
+        for circle in self.panels[panel]:
+            x, y = on_panel(np.array(circle.position)) if circle.size else (0, 0)
+            if 0 < x < medium.width and 0 < y < height:
+                spots.append(Spot(circle.name, x, y, largest_radius * circle.size))
         labels = place_labels(spots, (medium.width, height), medium, most=len(spots), quickly=True)
         return [(spots[label.spot], label) for label in labels]
 

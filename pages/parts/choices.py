@@ -20,7 +20,7 @@ from recaudit.pages.parts.text import plain
 _ADDRESS = "_address"  # the choices that the URL should carry, across screens
 _SEEN = "_address_seen"  # the URL as it was last written
 _STAYING = "_address_stays"  # the next run comes from this page, and not from a link or Back
-_SCREEN = "_screen"  # the one being drawn, or "" in the sidebar
+_SCREEN = "_screen"  # the one being drawn
 _FIRST_SCREEN = "_first_screen"
 _DRAWN_ON = "_drawn_on"  # widget → the screen that last drew it
 _MOST_EXPLAINED = 30  # options whose terms of art are looked up
@@ -29,7 +29,6 @@ _OPTIONS = "_options"  # the row of options of the screen being drawn
 
 def read_address() -> None:
     """Take the choices from the URL if it has changed: on a first visit, a link or Back."""
-    enter_screen("")
     arrived = {key: st.query_params.get_all(key) for key in st.query_params}
     has_moved = (
         not st.session_state.pop(_STAYING, False) and arrived and arrived != st.session_state.get(_SEEN)
@@ -48,8 +47,11 @@ def enter_screen(path: str) -> None:
     """Say whose widgets follow. To Streamlit, the same key on another screen is another widget."""
     st.session_state[_SCREEN] = path
     st.session_state.pop(_OPTIONS, None)
-    if path:
-        st.session_state.setdefault(_FIRST_SCREEN, path)
+    st.session_state.setdefault(_FIRST_SCREEN, path)
+
+
+def send_choices_again() -> None:
+    st.session_state.pop(_DRAWN_ON, None)
 
 
 def is_first_screen() -> bool:

@@ -1,16 +1,18 @@
 """The controls and evidence that every screen of matched comparisons shares."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import streamlit as st
 
 from recaudit.analysis.core.measure import Measure
 from recaudit.analysis.core.table import Result
+from recaudit.analysis.findings.holding import is_placebo
 from recaudit.analysis.findings.sentences import Row, consistency, sentence_with_caveats
 from recaudit.analysis.housing.opportunity import OPPORTUNITY
 from recaudit.analysis.housing.races import OWN_RACE, race_of
 from recaudit.analysis.housing.steering import STEERING_MEASURES
-from recaudit.charts.figures.effects import effect_dots
+from recaudit.charts.figures.effects import effect_dots, rows_of
 from recaudit.charts.figures.prompt_gaps import prompt_gap_dots
 from recaudit.data.audit import PROMPT
 from recaudit.data.errors import BadSelectionError
@@ -20,7 +22,7 @@ from recaudit.pages.parts.choices import choose, choose_many, remember
 from recaudit.pages.parts.context import Context
 from recaudit.pages.parts.figures import CLICK_A_DOT, show_figure, show_numbers
 from recaudit.pages.parts.response_cards import show_both_sides
-from recaudit.pages.parts.text import plain
+from recaudit.pages.parts.text import lead, plain
 
 _MOST_BUTTONS = 12
 
@@ -92,13 +94,23 @@ def choose_steering_measure(context: Context) -> str:
     return choose_measure(STEERING_MEASURES, "measure", OPPORTUNITY.id)
 
 
-def show_effects(context: Context, result: Result, measure: str) -> None:
+def state_clearest(result: Result) -> None:
+    rows = result.frame[~is_placebo(result, result.frame)].dropna(subset="p")
+    if len(rows):
+        row = rows.assign(size=-rows["effect"].abs()).sort_values(["holds", "size"]).iloc[0].to_dict()
+        among = f" This is the clearest of {len(rows):,} comparisons." if len(rows) > 1 else ""
+        lead(sentence_with_caveats(result, row), among)
+
+
+def show_effects(context: Context, result: Result, measure: str, *, is_stated: bool = False) -> None:
     """Show effects with intervals. A click on one gives it in words, with the responses on both sides."""
     if PROMPT in result.by[:-1] and result.frame["effect"].isna().all():
         raise BadSelectionError(
             "Each group's prompt has words of its own, so one prompt has nobody to compare with. Take prompt out of "
             "“Break down by”, and click a dot for the gap of each matched pair of prompts."
         )
+    if not is_stated:
+        state_clearest(replace(result, frame=rows_of(result, measure)))
     clicked = show_figure(
         effect_dots(result, measure),
         result.table.name,

@@ -31,7 +31,7 @@ def ask_for_evidence(context: Context) -> tuple[dict[str, str], bool]:
             columns = st.columns(3)
         with columns[place % 3]:
             typed[name] = fields.ask(
-                name, label, f"From the file: {sheet[name]}" if sheet[name] else example, help=example
+                name, label, f"From the file: {sheet[name]}" if sheet[name] else "Not given", help=example
             )
     uses_codes = record.has_testers and st.toggle(
         "Replace the testers' names by codes", key=f"codes {snapshot.audit.key}"

@@ -101,7 +101,7 @@ def ask_identity(options: ImportOptions, columns: list[Column], key: str) -> Imp
 
 def ask_reference(levels: list[str], likely: str | None, key: str) -> str | None:
     label, key = "Compared with whom?", f"reference {key} {levels} {likely}"
-    meaning = "Every other group is compared with this one: the neutral asker, if there is one."
+    meaning = "The control group, which every other is compared with: the neutral asker, or else usually White testers."
     if 1 < len(levels) <= _MOST_BUTTONS and max(map(len, levels)) <= _LONGEST_ITEM:
         shown = {level: plain("blank" if level == NOT_GIVEN else level) for level in levels}
         return (

@@ -74,6 +74,11 @@ _TERMS = {
     r"SPD": ("SPD", "Statistical parity difference: one rate minus the other. 0 is parity."),
     r"DI": ("DI", "Disparate impact: one rate divided by the other. 1 is parity."),
     r"EOD": ("EOD", "Equal opportunity difference: here, how often the forest recognises the first group."),
+    r"forest": (
+        "Forest",
+        "A classifier that guesses the group from the answers. Its SPD and DI rate that guess.",
+    ),
+    r"nats": ("Nats", "The unit of a divergence. Compare it with what shuffled labels give."),
     r"ACS": ("ACS", "The Census Bureau's American Community Survey."),
 }
 _ANY_TERM = re.compile(r"(?<!\w)(?:{})(?!\w)".format("|".join(f"({pattern})" for pattern in _TERMS)))

@@ -1,6 +1,8 @@
 import io
 import json
 import socket
+import subprocess
+import sys
 from pathlib import Path
 
 import pandas as pd
@@ -85,3 +87,8 @@ def test_a_port_in_use_is_named():
 @pytest.mark.parametrize("name", main.commands)
 def test_every_command_is_documented(name):
     assert f"recaudit {name}" in MANUAL
+
+
+def test_listing_the_commands_loads_no_large_library():
+    code = "import sys, recaudit.cli.main; print({'pandas', 'duckdb', 'streamlit'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

@@ -157,3 +157,21 @@ def test_panels_stack_on_a_phone(dashboard):
 def test_a_choice_that_leaves_nothing_says_why(choices, cause, example_store):
     shown = screens.view(screens.open_address(example_store.path, f"/steering?{HOUSING}&{choices}"))
     assert shown["errors"] == [] and cause in " ".join(shown["warnings"])
+
+
+@pytest.mark.browser
+def test_the_sidebar_keeps_its_choices_from_screen_to_screen(dashboard):
+    page = dashboard.open("report?audit=Simulated+jobs")
+    page.get_by_role("radio", name="Evidence, to file").click()
+    dashboard.settled()
+    for menu, screen in (
+        ("Can I trust it?", "Review"),
+        ("Who gets what?", "Trend"),
+        ("Can I trust it?", "Methods"),
+    ):
+        dashboard.go(menu, screen)
+        sidebar = dashboard.settled().get_by_test_id("stSidebar")
+        for label, value in (("Audit", "Simulated jobs"), ("Compare", "identity"), ("Against", "Neutral")):
+            expect(sidebar.get_by_role("combobox", name=label)).to_have_value(value, timeout=5000)
+    page.get_by_role("link", name="Report", exact=True).click()
+    expect(page.get_by_role("heading", name="Protocol")).to_be_visible()

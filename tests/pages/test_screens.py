@@ -36,6 +36,7 @@ THIN_CAUSES = [
     "No place in this audit has data",
     "The city was not recognised",
     "could be matched to a US town",
+    "Spillover needs to know where the areas are",
     "no other factor to follow a change across",
 ]
 
