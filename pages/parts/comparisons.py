@@ -7,7 +7,7 @@ import streamlit as st
 
 from recaudit.analysis.core.measure import Measure
 from recaudit.analysis.core.table import Result
-from recaudit.analysis.findings.holding import is_placebo
+from recaudit.analysis.findings.placebo import is_placebo
 from recaudit.analysis.findings.sentences import Row, consistency, sentence_with_caveats
 from recaudit.analysis.housing.opportunity import OPPORTUNITY
 from recaudit.analysis.housing.races import OWN_RACE, race_of
