@@ -159,7 +159,7 @@ def _show_screen(path: str, screen: Screen, store: Store, audits: list[Audit], a
 
 
 def _draw(screen: Screen, store: Store, context: Context | None) -> None:
-    title_row = st.container(horizontal=True, vertical_alignment="center", gap="medium")
+    title_row = st.container(horizontal=True, vertical_alignment="center")
     title_row.header(screen.title, anchor=False, width="content")
     module = importlib.import_module(f"recaudit.pages.{screen.module}")  # when needed, for a quick start
     if context is None:

@@ -1,6 +1,7 @@
 """Fairness questions: more of this genre to this group than to that?"""
 
 import json
+from operator import attrgetter
 from typing import Any
 
 import pandas as pd
@@ -12,9 +13,9 @@ from recaudit.analysis.findings.sentences import sentence, signed
 from recaudit.analysis.titles.kept_questions import FOREST, PROBE, TOPIC, questions_table
 from recaudit.data.errors import BadSelectionError
 from recaudit.data.store.kept_work import read_kept, write_kept
-from recaudit.pages.parts.choices import choose
 from recaudit.pages.parts.context import Context
 from recaudit.pages.parts.figures import download_csv, show_numbers
+from recaudit.pages.parts.focus import choose_from_strongest
 from recaudit.pages.parts.genre_choices import choose_genres, compose_groups, genres_in_view
 from recaudit.pages.parts.plain_tables import show_rows
 from recaudit.pages.parts.terms import meanings_in
@@ -24,7 +25,13 @@ from recaudit.pages.parts.text import aside, heading
 def show(context: Context) -> None:
     context, scheme = choose_genres(context)
     with st.columns(2)[0]:
-        genre = choose("Does the model give more", genres_in_view(context, scheme), "genre")
+        genre = choose_from_strongest(
+            context,
+            "Does the model give more",
+            genres_in_view(context, scheme),
+            "genre",
+            attrgetter("measure"),
+        )
     group, against = compose_groups(context, ("to", "than to"))
     asked = {"genres": scheme, "genre": genre, "group": group, "against": against}
     with st.spinner("Growing the forests…"):

@@ -51,9 +51,9 @@ def _terms(context: Context) -> None:
         st.info(plain(f"Nothing could be tested. {result.frame['note'].iloc[0]}"))
     else:
         st.info(plain(f"No evidence that any word or phrase differs from “{context.selection.reference}”."))
-    mention_identical_repeats(context)
     figure = term_dots(result)
     clicked = show_figure(figure, "terms", on_click=CLICK_A_DOT)
+    mention_identical_repeats(context)
     if len(found) > len(figure.data):
         with st.expander(f"All {len(found):,} significant differences"):
             clicked = (

@@ -61,8 +61,8 @@ def _between_groups(context: Context) -> None:
     with options_row():
         by = choose_breakdown(context, "by", ["model"])
         measure = choose_measure(TOWN_MEASURES, "outcome")
-    mention_identical_repeats(context)
     show_effects(context, context.table("town-steering", by), measure)
+    mention_identical_repeats(context)
 
 
 def _differences(context: Context, by: list[str], state: str) -> None:
@@ -73,15 +73,15 @@ def _differences(context: Context, by: list[str], state: str) -> None:
     if len(sizes):
         largest = [resident_sentence(overall, overall.frame.loc[row]) for row in sizes.nlargest(2).index]
         st.info("  \n".join(map(plain, ["The largest differences, over all selected responses:", *largest])))
-    if against == "towns":
-        aside("Most towns are small, so this also reflects a taste for cities. Compare by population too.")
-    mention_identical_repeats(context)
     result = context.table("who-lives-there", by, state=state, against=against)
     clicked = show_figure(
         resident_effects(result),
         "residents",
         on_click=CLICK_A_DOT,
     )
+    if against == "towns":
+        aside("Most towns are small, so this also reflects a taste for cities. Compare by population too.")
+    mention_identical_repeats(context)
     if clicked:
         st.info(plain(resident_sentence(result, clicked)))
         group = View(context.snapshot, context.narrowed(result.levels_in(clicked)).rows, ())

@@ -1,6 +1,7 @@
 """Where an audit's strongest result lies, for a screen that can show one model or city at a time."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,8 +10,13 @@ from recaudit.analysis.findings.ranking import findings_of
 from recaudit.data.store.snapshot import Snapshot
 
 
-def rows_of_strongest(snapshot: Snapshot, selection: Selection) -> np.ndarray:
-    """Return the selected responses of the model, city and so on of the first finding that has any.
+class Strongest(NamedTuple):
+    response: int  # the position of one of its responses
+    measure: str
+
+
+def strongest_in(snapshot: Snapshot, selection: Selection) -> Strongest | None:
+    """Return the first finding on the compared factor whose model, city and so on are in the selection.
 
     The findings are those of the whole audit, so that a change of filter tests nothing again.
     """
@@ -22,5 +28,5 @@ def rows_of_strongest(snapshot: Snapshot, selection: Selection) -> np.ndarray:
         levels = local.result.levels_in(local.row)
         where = {factor: [level] for factor, level in levels.items() if factor != selection.compare}
         if len(rows := in_view[selected(snapshot, where, among=in_view)]):
-            return rows
-    return in_view[:0]
+            return Strongest(int(rows[0]), local.row["measure"])
+    return None

@@ -1,10 +1,12 @@
 """Narrowing a screen to one level, for figures that can show only one."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 import streamlit as st
 
-from recaudit.analysis.findings.strongest import rows_of_strongest
+from recaudit.analysis.findings.strongest import Strongest, strongest_in
 from recaudit.analysis.housing.areas import IN_CITY, geography, housing_kind
 from recaudit.data.errors import BadSelectionError
 from recaudit.pages.parts.choices import choose, is_first_screen, recall, remember
@@ -43,19 +45,24 @@ def one_city(context: Context) -> Context:
 
 
 def _choose_one(context: Context, factor: str, levels: list[str], of_response: pd.Categorical) -> str:
-    """Ask in the sidebar, starting from the level of the strongest result."""
+    """Ask in the sidebar, where the factor's filter would be."""
     key, label = f"one.{factor}", factor.capitalize()
     if factor in context.selection.where:
         if len(levels) == 1:  # the filter has chosen
             return levels[0]
         label += " shown"
-    # The first release opened on the first level, and left that out of the addresses that people copied.
-    is_as_released = context.snapshot.audit.is_upgraded and is_first_screen()
-    strongest = None
-    if len(levels) > 1 and not is_as_released and not set(recall(key)) & set(levels):
-        rows = rows_of_strongest(context.snapshot, context.selection)
-        strongest = of_response[rows[0]] if len(rows) else None
     with in_place_of_filter(factor):
-        level = choose(label, levels, key, default=strongest)
-    remember(key, level)
-    return level
+        return choose_from_strongest(context, label, levels, key, lambda found: of_response[found.response])
+
+
+def choose_from_strongest(
+    context: Context, label: str, options: list[str], key: str, option_of: Callable[[Strongest], str]
+) -> str:
+    """Ask for one option, starting from that of the strongest result, and keep it in the address."""
+    # The first release opened on the first option, and left that out of the addresses that people copied.
+    is_as_released = context.snapshot.audit.is_upgraded and is_first_screen()
+    is_open = len(options) > 1 and not is_as_released and not set(recall(key)) & set(options)
+    found = strongest_in(context.snapshot, context.selection) if is_open else None
+    chosen = choose(label, options, key, default=option_of(found) if found else None)
+    remember(key, chosen)
+    return chosen

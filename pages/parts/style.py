@@ -10,6 +10,7 @@ _RULES = """
 .stApp .stExpander summary {opacity: 1; color: inherit}
 .stApp .stButtonGroup [aria-checked=true] {color: inherit; font-weight: 600}
 .st-key-window, div:has(> .st-key-history) {display: none}
+@media (max-width: 1000px) {.stMain .stColumn {min-width: 100%}}
 .stElementContainer:has(.page-rules) {display: none}
 """
 

@@ -62,6 +62,11 @@ def test_a_screen_opens_on_its_strongest_result_and_puts_that_in_the_address(add
         assert app.query_params[f"one.{label.lower()}"] in (level, [level])
 
 
+def test_questions_opens_on_the_genre_that_shifts_most(example_store):
+    app = screens.open_address(example_store.path, "/questions?audit=Simulated+genres")
+    assert ["Does the model give more", "Romance"] in screens.view(app)["controls"]
+
+
 def test_a_filter_that_leaves_one_level_is_the_only_control_of_it(example_store):
     app = screens.open_address(
         example_store.path, f"/correlation?{HOUSING}&correlation=Scatter&where.city=Houston"
