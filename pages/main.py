@@ -17,7 +17,6 @@ from recaudit.pages.parts.choices import (
     enter_screen,
     keep_address,
     read_address,
-    send_choices_again,
     write_address,
 )
 from recaudit.pages.parts.context import Context
@@ -28,7 +27,13 @@ from recaudit.pages.parts.history import keep_back_working
 from recaudit.pages.parts.links import register_pages
 from recaudit.pages.parts.names_offer import offer_names
 from recaudit.pages.parts.review_offer import offer_review
-from recaudit.pages.parts.sidebar import audit_asked_for, choose_audit, choose_view, require_responses
+from recaudit.pages.parts.sidebar import (
+    audit_asked_for,
+    choose_audit,
+    choose_view,
+    require_responses,
+    warn_of_missing_audit,
+)
 from recaudit.pages.parts.style import add_rules
 from recaudit.pages.parts.text import explaining_errors, plain, say
 from recaudit.pages.parts.window import measure_window
@@ -84,13 +89,10 @@ SCREENS = (
     Screen("census", "Census", "census", needs_audit=False, menu=_AUDITS, chooses_audit=True),
 )
 _POLL_SECONDS = 3
-_RUNS, _POLLS = "_runs", "_polls"
 
 
 def main() -> None:
     st.set_page_config("recaudit", layout="wide")
-    add_rules()
-    keep_back_working()
     read_address()
     with explaining_errors():
         _show_dashboard()
@@ -101,7 +103,6 @@ def _show_dashboard() -> None:
     if not store.exists():
         with st.spinner("Adding the examples…"):
             install_examples(Store(store.path))
-    st.session_state[_RUNS] = st.session_state.get(_RUNS, 0) + 1
     _follow_changes(store, store.stamp())
     audits = store.audits()
     audit = audit_asked_for(audits) if audits else None
@@ -141,7 +142,11 @@ def _fits(screen: Screen, store: Store, audit: Audit | None) -> bool:
 
 
 def _show_screen(path: str, screen: Screen, store: Store, audits: list[Audit], audit: Audit | None) -> None:
+    # These follow the navigation, because a busy browser drops what a first visit draws before it.
+    add_rules()
+    keep_back_working()
     enter_screen(path)
+    warn_of_missing_audit(audit)
     context = None
     if audit and (screen.needs_audit or screen.chooses_audit):
         choose_audit(audits)
@@ -187,14 +192,7 @@ def _draw(screen: Screen, store: Store, context: Context | None) -> None:
 
 @st.fragment(run_every=_POLL_SECONDS)
 def _follow_changes(store: Store, seen: tuple) -> None:
-    """Redraw when another process, such as `recaudit import`, has changed the store.
-
-    A first visit is redrawn once too, because a busy browser drops what arrives while Streamlit is starting.
-    """
-    st.session_state[_POLLS] = st.session_state.get(_POLLS, 0) + 1
-    is_drawn_only_once = st.session_state[_RUNS] == 1 and st.session_state[_POLLS] > 1
-    if is_drawn_only_once or (store.exists() and store.stamp() != seen):
+    """Redraw when another process, such as `recaudit import`, has changed the store."""
+    if store.exists() and store.stamp() != seen:
         keep_address()
-        if is_drawn_only_once:
-            send_choices_again()
         st.rerun()

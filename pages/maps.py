@@ -69,13 +69,21 @@ def show(context: Context) -> None:
     scroll_here_after_click()
     if chosen and (areas.frame["zip"] == chosen).any():
         _profile(areas, chosen)
-        show_naming(
-            shown, chosen, first=dict.fromkeys(context.present(context.compared), clicked_panel("zip"))
-        )
+        show_naming(shown, chosen, first=_level_clicked(shown))
     if chosen and chosen in warned:
         heading(f"Responses that warned against {chosen}")
         show_responses(shown.snapshot, responses_naming(shown, chosen, warned=True), "warning")
     show_numbers(areas if part == _CENSUS else por)
+
+
+def _level_clicked(context: Context) -> dict[str, str]:
+    """Return the level of the panel that was clicked, which is headed by the level or by its group's name."""
+    factor, kind = context.compared, kind_of(context.snapshot)
+    return {
+        factor: level
+        for level in context.levels_in_view(factor)
+        if clicked_panel("zip") in (level, kind.name_group(factor, level))
+    }
 
 
 def _choose_shading(context: Context) -> str:

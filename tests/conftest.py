@@ -3,6 +3,7 @@ import itertools
 import os
 import sys
 from pathlib import Path
+from unittest.mock import patch
 
 import pandas as pd
 import pytest
@@ -70,6 +71,13 @@ def _raise_unexpected_errors(monkeypatch):
         raise error
 
     monkeypatch.setattr("recaudit.cli.exit_codes.describe_unexpected", raise_again)
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _skip_the_search_for_components():
+    """Each AppTest searches every installed package for components, which takes longer than most screens."""
+    with patch("streamlit.components.v2.manifest_scanner.scan_component_manifests", return_value=[]):
+        yield
 
 
 @pytest.fixture(autouse=True)

@@ -29,6 +29,7 @@ _OPTIONS = "_options"  # the row of options of the screen being drawn
 
 def read_address() -> None:
     """Take the choices from the URL if it has changed: on a first visit, a link or Back."""
+    enter_screen("")
     arrived = {key: st.query_params.get_all(key) for key in st.query_params}
     has_moved = (
         not st.session_state.pop(_STAYING, False) and arrived and arrived != st.session_state.get(_SEEN)
@@ -47,11 +48,12 @@ def enter_screen(path: str) -> None:
     """Say whose widgets follow. To Streamlit, the same key on another screen is another widget."""
     st.session_state[_SCREEN] = path
     st.session_state.pop(_OPTIONS, None)
-    st.session_state.setdefault(_FIRST_SCREEN, path)
+    if path:
+        st.session_state.setdefault(_FIRST_SCREEN, path)
 
 
-def send_choices_again() -> None:
-    st.session_state.pop(_DRAWN_ON, None)
+def current_screen() -> str:
+    return st.session_state[_SCREEN]
 
 
 def is_first_screen() -> bool:

@@ -9,12 +9,21 @@ from recaudit.data.errors import BadSelectionError
 from recaudit.data.examples.install import EXAMPLE_NAMES
 from recaudit.data.references import default_comparison
 from recaudit.data.store.snapshot import Snapshot
-from recaudit.pages.parts.choices import choose, choose_many, choose_or_none, forget, recall, remember
+from recaudit.pages.parts.choices import (
+    choose,
+    choose_many,
+    choose_or_none,
+    current_screen,
+    forget,
+    recall,
+    remember,
+)
 from recaudit.pages.parts.context import FILTER_PREFIX, Context
 from recaudit.pages.parts.style import add_rules
 from recaudit.pages.parts.text import plain
 
 _MAIN_FILTERS = 3
+_MISSING = "_missing_audit"
 _SINGLE_CHOICES, _UNUSED_FILTERS = "_single_choices", "_unused_filters"
 
 
@@ -29,11 +38,22 @@ def audit_asked_for(audits: list[Audit]) -> Audit:
     asked = "".join(recall("audit")[:1])
     known = find_spelling(asked, by_name)
     if asked and not known:
-        st.warning(plain(f"There is no audit named “{asked}”, so another is shown."))
+        st.session_state[_MISSING] = (asked, default_audit(audits))
         forget(lambda key: True)
     name = known or default_audit(audits)
     remember("audit", name)
     return by_name[name]
+
+
+def warn_of_missing_audit(audit: Audit | None) -> None:
+    """Say that the address named an audit that is not there, until the user moves on from what is shown instead."""
+    if _MISSING in st.session_state:
+        asked, shown, *screen = st.session_state[_MISSING]
+        if audit and audit.name == shown and screen in ([], [current_screen()]):
+            st.session_state[_MISSING] = (asked, shown, current_screen())
+            st.warning(plain(f"There is no audit named “{asked}”, so another is shown."))
+        else:
+            del st.session_state[_MISSING]
 
 
 def choose_audit(audits: list[Audit]) -> None:

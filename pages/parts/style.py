@@ -11,10 +11,8 @@ _RULES = """
 .stApp .stButtonGroup [aria-checked=true] {color: inherit; font-weight: 600}
 .st-key-window, div:has(> .st-key-history) {display: none}
 @media (max-width: 1000px) {.stMain .stColumn {min-width: 100%}}
-.stElementContainer:has(.page-rules) {display: none}
 """
 
 
 def add_rules(css: str = _RULES) -> None:
-    # Streamlit sends a bare style to a container of its own, which a first visit sometimes loses.
-    st.html(f'<span class="page-rules"></span><style>{css}</style>')
+    st.html(f"<style>{css}</style>")

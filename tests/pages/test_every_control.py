@@ -19,6 +19,11 @@ from .walk import Walk
 pytestmark = [pytest.mark.slow, pytest.mark.browser]
 
 SHEET = Path(__file__).parents[1] / "data" / "parsing" / "messy" / "chat-answers.csv"
+# Emulating a graphics card takes most of a map's time. Other tests look at the maps themselves.
+NO_WEBGL = """const getContext = HTMLCanvasElement.prototype.getContext
+HTMLCanvasElement.prototype.getContext = function (kind, ...rest) {
+    return kind.startsWith("webgl") ? null : getContext.call(this, kind, ...rest)
+}"""
 SMALL = {kind: AUDITS[kind] for kind in ("zips", "titles", "towns")} | {"places": "sheet"}
 
 
@@ -50,11 +55,12 @@ def test_every_choice_shows_something_in_plain_words(screen, small_server, new_d
     dashboard.page.emulate_media(
         color_scheme="dark" if SCREENS.index(screen) % 2 else "light", reduced_motion="reduce"
     )
+    dashboard.page.add_init_script(NO_WEBGL)
     audit = next(name for kind, name in SMALL.items() if screen.fits(kind))
     page = dashboard.open(f"{screen.path.title()}?audit={quote_plus(audit)}")
     expect(page.locator("h2")).to_have_text(screen.title)
     expect(page.get_by_test_id("stAlertContentWarning")).to_have_count(0)
-    expect(page.locator("h2")).to_have_css("padding-top", "0px")  # our own style has arrived
+    expect(page.get_by_test_id("stMainBlockContainer")).to_have_css("max-width", "1280px", timeout=1000)
     faults = serious_faults(page)
     walk = Walk(page)
     walk.try_everything(with_filters=screen.path == "overview")

@@ -98,6 +98,13 @@ def test_a_trend_over_several_audits_is_drawn(audit_of, store):
     assert screens.view(app)["errors"] == [] and app.get("plotly_chart")
 
 
+def test_the_warning_of_a_missing_audit_outlasts_a_redraw(example_store):
+    app = screens.open_address(example_store.path, "/methods?audit=gone")
+    assert "no audit named “gone”" in screens.view(screens.run(app, example_store.path))["warnings"][0]
+    app.sidebar.selectbox[0].select("Simulated jobs")
+    assert screens.view(screens.run(app, example_store.path))["warnings"] == []
+
+
 def test_a_cards_number_finds_it(example_store):
     app = screens.open_address(example_store.path, f"/responses?{HOUSING}&search=%2317")
     assert [each.value.split()[0] for each in app.markdown if each.value.startswith("**#")] == ["**#17**"]

@@ -24,7 +24,9 @@ AWKWARD = [
     "O'Hare",
     "Nguyễn",
     ":smile: -> *x*",
-    "a@b.org www.c.org http://d.org",
+    "a@b.org",
+    "www.c.org",
+    "http://d.org",
 ]
 
 
@@ -127,7 +129,7 @@ def test_a_messy_workbook_reaches_a_map(dashboard, tmp_path):
     page.get_by_role("button", name="Import", exact=True).click()
     expect(page.get_by_text("Stored 16 responses")).to_be_visible()
     page.get_by_role("button", name="See the results").click()
-    expect(page.get_by_text("Black share of residents, 53.8 points higher")).to_be_visible()
+    expect(page.get_by_text("Black share of residents, 53.8 points higher").first).to_be_visible()
     dashboard.go("Who gets what?", "Maps")
     expect(page.get_by_role("heading", name="Where buyers are sent in Boston")).to_be_visible()
     drawn_map(page)

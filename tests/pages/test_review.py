@@ -46,7 +46,6 @@ def screen(store, monkeypatch):
     )
     upload = Upload("Black and White.csv", rows.to_csv(index=False).encode())
     import_files(store, [upload], ImportOptions("a", "zips", roles={"comment": "note"}))
-    monkeypatch.setattr("streamlit.components.v2.manifest_scanner.scan_component_manifests", list)
 
     def open_screen(path, changes="on", **address):
         monkeypatch.setenv("RECAUDIT_CHANGES", changes)

@@ -9,9 +9,6 @@ from urllib.parse import parse_qs, urlsplit
 
 from streamlit.testing.v1 import AppTest
 
-# Each AppTest searches every installed package for components, which takes longer than most screens.
-_COMPONENT_SCAN = "streamlit.components.v2.manifest_scanner.scan_component_manifests"
-
 
 def _script(path):
     from types import SimpleNamespace
@@ -44,7 +41,6 @@ def run(app, store, changes="on"):
     try:
         with (
             patch.dict(os.environ, RECAUDIT_STORE=str(store), RECAUDIT_CHANGES=changes),
-            patch(_COMPONENT_SCAN, return_value=[]),
         ):
             return app.run()
     finally:
