@@ -142,7 +142,6 @@ def _fits(screen: Screen, store: Store, audit: Audit | None) -> bool:
 
 
 def _show_screen(path: str, screen: Screen, store: Store, audits: list[Audit], audit: Audit | None) -> None:
-    # These follow the navigation, because a busy browser drops what a first visit draws before it.
     add_rules()
     keep_back_working()
     enter_screen(path)

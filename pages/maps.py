@@ -79,11 +79,10 @@ def show(context: Context) -> None:
 def _level_clicked(context: Context) -> dict[str, str]:
     """Return the level of the panel that was clicked, which is headed by the level or by its group's name."""
     factor, kind = context.compared, kind_of(context.snapshot)
-    return {
-        factor: level
-        for level in context.levels_in_view(factor)
-        if clicked_panel("zip") in (level, kind.name_group(factor, level))
-    }
+    for level in context.levels_in_view(factor):
+        if clicked_panel("zip") in (level, kind.name_group(factor, level)):
+            return {factor: level}
+    return {}
 
 
 def _choose_shading(context: Context) -> str:

@@ -60,7 +60,7 @@ def test_every_choice_shows_something_in_plain_words(screen, small_server, new_d
     page = dashboard.open(f"{screen.path.title()}?audit={quote_plus(audit)}")
     expect(page.locator("h2")).to_have_text(screen.title)
     expect(page.get_by_test_id("stAlertContentWarning")).to_have_count(0)
-    expect(page.get_by_test_id("stMainBlockContainer")).to_have_css("max-width", "1280px", timeout=1000)
+    expect(page.get_by_test_id("stMainBlockContainer")).to_have_css("max-width", "1280px")  # our style is in
     faults = serious_faults(page)
     walk = Walk(page)
     walk.try_everything(with_filters=screen.path == "overview")

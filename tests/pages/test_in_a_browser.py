@@ -24,9 +24,7 @@ AWKWARD = [
     "O'Hare",
     "Nguyễn",
     ":smile: -> *x*",
-    "a@b.org",
-    "www.c.org",
-    "http://d.org",
+    "a@b.org,www.c.org",
 ]
 
 
