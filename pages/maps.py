@@ -8,7 +8,7 @@ import streamlit as st
 from recaudit.analysis.census_measures import CENSUS_MEASURES, RACE_SHARES, RACES
 from recaudit.analysis.core.kind import kind_of
 from recaudit.analysis.core.table import Result
-from recaudit.analysis.housing.areas import geography
+from recaudit.analysis.housing.areas import geography, housing_kind
 from recaudit.analysis.housing.map_table import MAP
 from recaudit.analysis.housing.opportunity import OPPORTUNITY
 from recaudit.charts.figures.named_map import can_draw, default_shading, named_map
@@ -78,7 +78,7 @@ def show(context: Context) -> None:
 
 def _level_clicked(context: Context) -> dict[str, str]:
     """Return the level of the panel that was clicked, which is headed by the level or by its group's name."""
-    factor, kind = context.compared, kind_of(context.snapshot)
+    factor, kind = context.compared, housing_kind(context.snapshot)
     for level in context.levels_in_view(factor):
         if clicked_panel("zip") in (level, kind.name_group(factor, level)):
             return {factor: level}

@@ -69,8 +69,9 @@ def choose_view(snapshot: Snapshot) -> Context:
         folded = _folded(factors, compare)
         chosen = {factor: _filter(snapshot, factor) for factor in factors if factor not in folded}
         if folded:
-            in_use = any(any(recall(FILTER_PREFIX + factor)) for factor in folded)
-            with st.expander("More filters", expanded=in_use):  # a filter in use is never out of sight
+            # A filter in use is never out of sight, and one that was just emptied does not fold away either.
+            was_used = any(recall(FILTER_PREFIX + factor) for factor in folded)
+            with st.expander("More filters", expanded=was_used):
                 chosen |= {factor: _filter(snapshot, factor) for factor in folded}
         where = {factor: chosen[factor] for factor in factors if chosen[factor]}
         if where:
