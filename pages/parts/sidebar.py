@@ -23,6 +23,7 @@ from recaudit.pages.parts.style import add_rules
 from recaudit.pages.parts.text import plain
 
 _MAIN_FILTERS = 3
+_MOST_LEVELS = 5000  # in a filter's list; a longer one holds the browser up for seconds
 _MISSING = "_missing_audit"
 _SINGLE_CHOICES, _UNUSED_FILTERS = "_single_choices", "_unused_filters"
 
@@ -94,8 +95,15 @@ def _folded(factors: list[str], compare: str | None) -> list[str]:
 def _filter(snapshot: Snapshot, factor: str) -> list[str]:
     label = factor.replace("_", " ").capitalize()
     box = f"filter-{list(snapshot.levels).index(factor)}"
+    levels, key, meaning = snapshot.levels_of(factor), FILTER_PREFIX + factor, None
+    if len(levels) > _MOST_LEVELS:
+        meaning = (
+            f"Lists the first {_MOST_LEVELS:,} of {len(levels):,}. Search for the others under Responses."
+        )
+        asked = (find_spelling(level, levels) for level in filter(None, recall(key)))
+        levels = list(dict.fromkeys([*levels[:_MOST_LEVELS], *filter(None, asked)]))
     with st.container(key=box):
-        chosen = choose_many(label, snapshot.levels_of(factor), FILTER_PREFIX + factor, placeholder="All")
+        chosen = choose_many(label, levels, key, placeholder="All", help=meaning)
     if not chosen:
         st.session_state[_UNUSED_FILTERS][factor] = box
     return chosen

@@ -105,6 +105,14 @@ def test_the_warning_of_a_missing_audit_outlasts_a_redraw(example_store):
     assert screens.view(screens.run(app, example_store.path))["warnings"] == []
 
 
+def test_an_address_filters_on_a_level_beyond_the_end_of_a_long_list(example_store, monkeypatch):
+    monkeypatch.setattr("recaudit.pages.parts.sidebar._MOST_LEVELS", 2)
+    app = screens.open_address(example_store.path, f"/responses?{HOUSING}&where.city=new+york+city")
+    cities = next(box for box in app.multiselect if box.label == "City")
+    assert cities.options == ["Chicago", "Houston", "New York City"]
+    assert "5,040 responses" in screens.words(app)
+
+
 def test_a_cards_number_finds_it(example_store):
     app = screens.open_address(example_store.path, f"/responses?{HOUSING}&search=%2317")
     assert [each.value.split()[0] for each in app.markdown if each.value.startswith("**#")] == ["**#17**"]
