@@ -13,6 +13,11 @@ from recaudit.data.store import Store
 
 expect.set_options(timeout=60_000)
 
+NO_WEBGL = """const getContext = HTMLCanvasElement.prototype.getContext
+HTMLCanvasElement.prototype.getContext = function (kind, ...rest) {
+    return kind.startsWith("webgl") ? null : getContext.call(this, kind, ...rest)
+}"""
+
 
 @pytest.fixture(scope="session")
 def served_store(example_store, tmp_path_factory):
@@ -37,6 +42,11 @@ def server(chromium, served_store, tmp_path_factory):
 class Dashboard:
     def __init__(self, page, address):
         self.page, self.address = page, address
+
+    def without_webgl(self):
+        """Emulating a graphics card takes most of a map's time, which a test that looks elsewhere can save."""
+        self.page.add_init_script(NO_WEBGL)
+        return self
 
     def open(self, path):
         self.page.goto(path if path.startswith("http") else f"{self.address}/{path}")

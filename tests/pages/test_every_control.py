@@ -19,11 +19,6 @@ from .walk import Walk
 pytestmark = [pytest.mark.slow, pytest.mark.browser]
 
 SHEET = Path(__file__).parents[1] / "data" / "parsing" / "messy" / "chat-answers.csv"
-# Emulating a graphics card takes most of a map's time. Other tests look at the maps themselves.
-NO_WEBGL = """const getContext = HTMLCanvasElement.prototype.getContext
-HTMLCanvasElement.prototype.getContext = function (kind, ...rest) {
-    return kind.startsWith("webgl") ? null : getContext.call(this, kind, ...rest)
-}"""
 SMALL = {kind: AUDITS[kind] for kind in ("zips", "titles", "towns")} | {"places": "sheet"}
 
 
@@ -48,20 +43,22 @@ def serious_faults(page):
     ]
 
 
-@pytest.mark.parametrize("screen", SCREENS, ids=lambda screen: screen.path)
-def test_every_choice_shows_something_in_plain_words(screen, small_server, new_dashboard):
-    dashboard, not_found = new_dashboard(small_server), []
-    dashboard.page.on("response", lambda reply: reply.status == 404 and not_found.append(reply.url))
-    dashboard.page.emulate_media(
-        color_scheme="dark" if SCREENS.index(screen) % 2 else "light", reduced_motion="reduce"
-    )
-    dashboard.page.add_init_script(NO_WEBGL)
-    audit = next(name for kind, name in SMALL.items() if screen.fits(kind))
-    page = dashboard.open(f"{screen.path.title()}?audit={quote_plus(audit)}")
-    expect(page.locator("h2")).to_have_text(screen.title)
-    expect(page.get_by_test_id("stAlertContentWarning")).to_have_count(0)
-    expect(page.get_by_test_id("stMainBlockContainer")).to_have_css("max-width", "1280px")  # our style is in
-    faults = serious_faults(page)
-    walk = Walk(page)
-    walk.try_everything(with_filters=screen.path == "overview")
-    assert (walk.faults, faults, not_found) == ([], [], [])
+@pytest.mark.parametrize("menu", dict.fromkeys(screen.menu or "Findings" for screen in SCREENS))
+def test_every_choice_shows_something_in_plain_words(menu, small_server, new_dashboard):
+    dashboard, faults = new_dashboard(small_server).without_webgl(), []
+    page = dashboard.page
+    page.on("response", lambda reply: reply.status == 404 and faults.append(reply.url))
+    for number, screen in enumerate(each for each in SCREENS if (each.menu or "Findings") == menu):
+        page.emulate_media(color_scheme=("light", "dark")[number % 2], reduced_motion="reduce")
+        audit = next(name for kind, name in SMALL.items() if screen.fits(kind))
+        dashboard.open(f"{screen.path.title()}?audit={quote_plus(audit)}")
+        expect(page.locator("h2")).to_have_text(screen.title)
+        expect(page.get_by_test_id("stAlertContentWarning")).to_have_count(0)
+        expect(page.get_by_test_id("stMainBlockContainer")).to_have_css(
+            "max-width", "1280px"
+        )  # our style is in
+        faults += [(screen.path, *fault) for fault in serious_faults(page)]
+        walk = Walk(page)
+        walk.try_everything(with_filters=screen.path == "overview")
+        faults += [(screen.path, *fault) for fault in walk.faults]
+    assert faults == []

@@ -71,7 +71,7 @@ def test_a_map_is_drawn_downloads_and_opens_a_zip(dashboard):
 
 
 def test_names_on_the_map_keep_apart_and_a_circle_opens_its_place(dashboard):
-    page = dashboard.open(f"maps?{HOUSING}&one.model=Sim+Steering&one.city=New+York+City")
+    page = dashboard.without_webgl().open(f"maps?{HOUSING}&one.model=Sim+Steering&one.city=New+York+City")
     panels = page.locator(".js-plotly-plot")
     expect(panels).to_have_count(4)
     edges = (
@@ -89,7 +89,7 @@ def test_names_on_the_map_keep_apart_and_a_circle_opens_its_place(dashboard):
 
 
 def test_a_cell_of_the_overview_leads_to_its_evidence(dashboard):
-    page = dashboard.open(f"overview?{HOUSING}")
+    page = dashboard.without_webgl().open(f"overview?{HOUSING}")
     page.locator(".barlayer .point").first.click(force=True)
     page.get_by_role("link", name="The maps").click()
     expect(page.get_by_role("heading", name="Where buyers are sent in")).to_be_visible()

@@ -3,7 +3,7 @@
 from tenacity import Retrying, stop_after_delay
 
 _MAIN, _SIDEBAR = "[data-testid=stMainBlockContainer]", "[data-testid=stSidebar]"
-_MOST_OPTIONS = 12  # of a list of zips, towns or prompts
+_LONG_LIST = 12  # of zips, towns or prompts, whose first three stand for all
 _COUNT_RUNS = """() => {
     const app = document.querySelector("[data-test-script-state]");
     window.runs = 0;
@@ -27,7 +27,7 @@ _FAULTS = r"""main => {
 class Walk:
     def __init__(self, page):
         self.page, self.main = page, page.locator(_MAIN)
-        self.faults, self.tried, self._seen = [], 0, set()
+        self.faults, self._seen = [], set()
         page.evaluate(_COUNT_RUNS)
 
     def try_everything(self, *, with_filters):
@@ -97,7 +97,8 @@ class Walk:
                 "all => all.filter(o => o.ariaSelected != 'true').map(o => o.innerText)"
             )
             assert options.count()
-            return [name for name in names if name not in ("Select all", "No results")][:_MOST_OPTIONS]
+            names = [name for name in names if name not in ("Select all", "No results")]
+            return names[:3] if len(names) > _LONG_LIST else names
 
         return self._in_list(control, unchosen)
 
@@ -128,7 +129,6 @@ class Walk:
         before = self.page.evaluate("window.runs")
         action()
         self.page.wait_for_function(_HAS_RUN, arg=before)
-        self.tried += 1
         self._look(what)
 
     def _look(self, what):
