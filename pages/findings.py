@@ -93,7 +93,7 @@ def _front(context: Context, found: Findings) -> int:
         first = found.leading[0]
         heading(f"1. {first.sentence}")
         if first.standing:
-            lead(first.standing, " ".join(first.related[:1]))  # which gives the two sides' plain values
+            lead(first.standing, opening=" ".join(first.related[:1]))  # the two sides' plain values
     if number:
         _draw(picture_of_finding(context.snapshot, context.selection, number), "first finding")
     show_model_cards(found)

@@ -37,6 +37,8 @@ from recaudit.data.outcomes.account import describe_found
 from recaudit.data.store import Store
 from recaudit.data.store.exports import exported_name, is_archive, restore_audit
 from recaudit.data.store.snapshot import load_snapshot
+from recaudit.pages.parts.access import served_store
+from recaudit.pages.parts.choices import forget, keep_address, remember
 from recaudit.pages.parts.design_changes import change_design
 from recaudit.pages.parts.figures import download
 from recaudit.pages.parts.import_form import choose_extras, choose_fill_down, choose_kind, choose_roles
@@ -200,6 +202,10 @@ def _store(store: Store, prepared: Prepared, options: ImportOptions, design: Des
 def _finish(audit: str, lines: list[str], *, has_slips: bool = False) -> None:
     for name in ("sheets", "kind", "columns", "other columns", "prepared", "design", "matching"):
         st.session_state.pop(f"_import_{name}", None)
+    if any(each.name == audit for each in served_store().audits()):  # the menu now leads to it
+        forget(lambda key: True)
+        remember("audit", audit)
+        keep_address()
     st.session_state[_DONE] = (audit, list(map(cures.on_screen, lines)), has_slips)
     st.session_state[_ROUND] = st.session_state.get(_ROUND, 0) + 1
     st.rerun()

@@ -33,9 +33,9 @@ def ask_for_evidence(context: Context) -> tuple[dict[str, str], bool]:
             typed[name] = fields.ask(
                 name, label, f"From the file: {sheet[name]}" if sheet[name] else "Not given", help=example
             )
-    uses_codes = record.has_testers and st.toggle(
-        "Replace the testers' names by codes", key=f"codes {snapshot.audit.key}"
-    )
+    # Kept, because a report that went back to real names unnoticed could not be taken back.
+    privacy = KeptFields(snapshot, "privacy")
+    uses_codes = record.has_testers and privacy.switch("codes", "Replace the testers' names by codes")
     if uses_codes:
         with st.expander("Which code is whose"):
             st.dataframe(

@@ -1,4 +1,4 @@
-"""Text fields that are kept with an audit."""
+"""Fields that are kept with an audit."""
 
 from typing import Any
 
@@ -21,6 +21,10 @@ class KeptFields:
         return (
             st.text_input(label, self._kept.get(field, ""), placeholder=placeholder, **saving, **widget) or ""
         )
+
+    def switch(self, field: str, label: str) -> bool:
+        key = f"{field} {self._snapshot.audit.key}"
+        return st.toggle(label, bool(self._kept.get(field)), key=key, on_change=self._save, args=(field, key))
 
     def _save(self, field: str, key: str) -> None:
         snapshot, topic = self._snapshot, self._topic

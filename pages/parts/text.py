@@ -32,9 +32,10 @@ def heading(text: str) -> None:
     st.html(f'<h3 style="margin:0;padding:0;font-size:1.15rem;font-weight:600">{with_meanings(text)}</h3>')
 
 
-def lead(text: str, rest: str = "") -> None:
-    """State a result in bold, and then the rest."""
-    st.markdown(f"**{plain(text)}** {plain(rest)}".rstrip(), help=meanings_in(f"{text} {rest}"))
+def lead(text: str, rest: str = "", *, opening: str = "") -> None:
+    """State a result in bold, between any plainer words."""
+    line = f"{plain(opening)} **{plain(text)}** {plain(rest)}".strip()
+    st.markdown(line, help=meanings_in(f"{opening} {text} {rest}"))
 
 
 def say(text: str) -> None:

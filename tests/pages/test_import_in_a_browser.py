@@ -59,6 +59,7 @@ def test_the_three_questions_cure_a_file_and_a_slip_is_merged_and_undone(own_das
     page.get_by_role("button", name="Import", exact=True).click()
     page.get_by_role("button", name="Merge them").click()
     expect(page.get_by_text("was merged into")).to_be_visible()
+    assert "audit=homes" in page.url  # so the menu leads to what was imported
     assert load_snapshot(store, "homes").levels_of("identity") == ["Black", "neutral"]
 
     page = own_dashboard.open("audits")
@@ -97,3 +98,7 @@ def test_a_testers_sheet_reaches_an_evidence_report_in_ten_clicks(own_dashboard,
     first_page = pypdf.PdfReader(io.BytesIO(own_dashboard.download("PDF"))).pages[0].extract_text()
     assert "59%" in first_page
     assert 0 < page.evaluate("window.clicks") <= 10
+
+    page.get_by_text("Replace the testers' names by codes").click()
+    expect(page.get_by_text("Which code is whose")).to_be_visible()
+    expect(own_dashboard.open(own_dashboard.settled().url).get_by_text("Which code is whose")).to_be_visible()
