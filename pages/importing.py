@@ -37,7 +37,6 @@ from recaudit.data.outcomes.account import describe_found
 from recaudit.data.store import Store
 from recaudit.data.store.exports import exported_name, is_archive, restore_audit
 from recaudit.data.store.snapshot import load_snapshot
-from recaudit.pages.parts.access import served_store
 from recaudit.pages.parts.choices import forget, keep_address, remember
 from recaudit.pages.parts.design_changes import change_design
 from recaudit.pages.parts.figures import download
@@ -77,7 +76,7 @@ def show(store: Store) -> None:
         name = st.columns(2)[0].text_input("Audit name", exported_name(uploads[0].name, uploads[0].content))
         if st.button("Restore this exported audit", type="primary"):
             restored = restore_audit(store, uploads[0].name, uploads[0].content, name)
-            _finish(restored.name, restored.notices)
+            _finish(store, restored.name, restored.notices)
         return
     questions = st.container(border=True).columns(3)
     if (options := _ask(store, uploads, batch, questions)) is None:
@@ -196,13 +195,13 @@ def _store(store: Store, prepared: Prepared, options: ImportOptions, design: Des
         doubts = with_stored_doubts(design, store, account).describe_doubts()
         found = describe_found(load_snapshot(store, account.audit)) if account.responses else []
         lines = [account.describe(), *account.notices, *found, *filter(None, [doubts])]
-        _finish(account.audit, lines, has_slips=bool(design.slips))
+        _finish(store, account.audit, lines, has_slips=bool(design.slips))
 
 
-def _finish(audit: str, lines: list[str], *, has_slips: bool = False) -> None:
+def _finish(store: Store, audit: str, lines: list[str], *, has_slips: bool = False) -> None:
     for name in ("sheets", "kind", "columns", "other columns", "prepared", "design", "matching"):
         st.session_state.pop(f"_import_{name}", None)
-    if any(each.name == audit for each in served_store().audits()):  # the menu now leads to it
+    if any(each.name == audit for each in store.audits()):  # the menu now leads to it
         forget(lambda key: True)
         remember("audit", audit)
         keep_address()

@@ -145,7 +145,7 @@ def _show_screen(path: str, screen: Screen, store: Store, audits: list[Audit], a
     add_rules()
     keep_back_working()
     enter_screen(path)
-    warn_of_missing_audit(audit)
+    warn_of_missing_audit(audit, path)
     context = None
     if audit and (screen.needs_audit or screen.chooses_audit):
         choose_audit(audits)

@@ -51,7 +51,8 @@ def figures_of_finding(snapshot: Snapshot, selection: Selection, number: int) ->
 
     Findings that hold are numbered from 1, and the other differences follow.
     """
-    finding = _numbered(snapshot, selection, number)
+    found = findings_of(snapshot, selection)
+    finding = [*found.leading, *found.unsettled][number - 1]
     return [
         replace(figure, recipe=Recipe("finding", snapshot, selection, None, {"number": number, "part": part}))
         for part, figure in enumerate([*finding_figures(finding), *_named_map(finding)], 1)
@@ -61,11 +62,6 @@ def figures_of_finding(snapshot: Snapshot, selection: Selection, number: int) ->
 def picture_of_finding(snapshot: Snapshot, selection: Selection, number: int) -> Figure:
     """Return the figure that shows the finding at a glance."""
     return figures_of_finding(snapshot, selection, number)[-1]
-
-
-def _numbered(snapshot: Snapshot, selection: Selection, number: int) -> Finding:
-    found = findings_of(snapshot, selection)
-    return [*found.leading, *found.unsettled][number - 1]
 
 
 def _named_map(finding: Finding) -> list[Figure]:

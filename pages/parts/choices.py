@@ -52,10 +52,6 @@ def enter_screen(path: str) -> None:
         st.session_state.setdefault(_FIRST_SCREEN, path)
 
 
-def current_screen() -> str:
-    return st.session_state[_SCREEN]
-
-
 def is_first_screen() -> bool:
     """Whether this is the screen that the visit began on, and so one that an address may have opened."""
     return st.session_state[_SCREEN] == st.session_state.get(_FIRST_SCREEN)

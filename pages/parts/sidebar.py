@@ -13,7 +13,6 @@ from recaudit.pages.parts.choices import (
     choose,
     choose_many,
     choose_or_none,
-    current_screen,
     forget,
     recall,
     remember,
@@ -46,12 +45,12 @@ def audit_asked_for(audits: list[Audit]) -> Audit:
     return by_name[name]
 
 
-def warn_of_missing_audit(audit: Audit | None) -> None:
+def warn_of_missing_audit(audit: Audit | None, path: str) -> None:
     """Say that the address named an audit that is not there, until the user moves on from what is shown instead."""
     if _MISSING in st.session_state:
         asked, shown, *screen = st.session_state[_MISSING]
-        if audit and audit.name == shown and screen in ([], [current_screen()]):
-            st.session_state[_MISSING] = (asked, shown, current_screen())
+        if audit and audit.name == shown and screen in ([], [path]):
+            st.session_state[_MISSING] = (asked, shown, path)
             st.warning(plain(f"There is no audit named “{asked}”, so another is shown."))
         else:
             del st.session_state[_MISSING]
